@@ -45,6 +45,7 @@ double time_each(size_t count, Work work) {
 void run_throughput(Bench &bench);
 void run_sweeps(Bench &bench);
 void run_scaling(Bench &bench);
+void run_growth(Bench &bench);
 void run_publish_latency(Bench &bench);
 void run_latency(Bench &bench);
 void run_memory(Bench &bench);

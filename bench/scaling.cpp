@@ -1,6 +1,7 @@
 // Pairs of a small and a large case, whose costs should be alike.
 #include "bench.hpp"
 #include "frames.hpp"
+#include "spikes.h"
 #include "tally.hpp"
 
 WEFT_DEFINE(Tick, .key(WEFT_KEY(Tick, target, "target")).fields(WEFT_FIELDS(Tick, target, time)));
@@ -93,6 +94,17 @@ Case delays_case(size_t count) {
             }};
 }
 
+// A small frame on a bus that has lived through so many, with spikes.
+Case age_case(const char *name, size_t frames) {
+    weft_bus_desc desc{};
+    desc.memory_bytes = 16 << 20;
+    desc.logger.log = [](const weft_diagnostic *, void *) {}; // One spike spends the budget.
+    auto bus = std::make_shared<weft::Bus>(desc);
+    std::shared_ptr<Life> life(life_begin(*bus), [bus](Life *ended) { life_end(ended); });
+    life_pass(life.get(), frames);
+    return {name, [=] { return time_each(1000, [&] { life_pass(life.get(), 1000); }); }};
+}
+
 } // namespace
 
 void run_scaling(Bench &bench) {
@@ -113,6 +125,10 @@ void run_scaling(Bench &bench) {
         bench.compare("scale/empty", "an empty frame", 1,
                       {empty_case("fresh", 0, 0), empty_case("1000 types", 1000, 0),
                        empty_case("after 500 writers", 0, 500)});
+    if (bench.wants("scale/age"))
+        bench.compare(
+            "scale/age", "a small frame, after 1,000 and after a million", 1,
+            {age_case("young", 1000), age_case("after spikes", bench.tiny ? 2000 : 1000000)});
     if (bench.wants("scale/targets"))
         bench.compare("scale/targets", "per event, by targeted subscriptions", 2,
                       {targets_case(1000), targets_case(bench.sized(100000))});

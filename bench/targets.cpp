@@ -82,11 +82,16 @@ void check_scaling(Checker &c) {
                  {"scale/empty", "after 500 writers", 1.5},
                  {"scale/targets", "100000", 3},
                  {"scale/delays", "100000", 3},
+                 {"scale/age", "after spikes", 1.25},
                  {"game/crowd", "100000", 15},
                  {"game/trace", "recorded", 1.25}};
     for (auto pair : pairs)
         c.at_most(std::string(pair.table) + ": " + pair.row, c.get(pair.table, pair.row, "x first"),
                   pair.bound);
+    for (const Table &table : c.results.tables)
+        if (table.name == "growth")
+            for (const Row &row : table.rows)
+                c.at_most("growth: " + row.name, c.get(table.name, row.name, "x at 10 n"), 15);
 }
 
 void check_the_rest(Checker &c) {

@@ -1,5 +1,15 @@
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
-weft_library(bus ${sources})
+if(COMMAND weft_library)
+  weft_library(bus src/weft.c)
+else() # This folder was copied alone.
+  cmake_minimum_required(VERSION 3.21)
+  project(weft_bus C)
+  add_library(weft_bus src/weft.c)
+  add_library(weft::bus ALIAS weft_bus)
+  target_compile_features(weft_bus PUBLIC c_std_11)
+  target_include_directories(weft_bus PUBLIC include)
+  target_compile_options(weft_bus PRIVATE $<$<C_COMPILER_ID:MSVC>:/experimental:c11atomics>
+    PUBLIC $<$<C_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+endif()
 if(WIN32)
   target_link_libraries(weft_bus PRIVATE synchronization)
 endif()

@@ -48,7 +48,7 @@ function(weft_library name)
     C_VISIBILITY_PRESET hidden
     POSITION_INDEPENDENT_CODE ON
     VERSION ${PROJECT_VERSION}
-    SOVERSION 1)
+    SOVERSION ${weft_abi})
   if(NOT WEFT_INSTALL_ON) # Then only what the parent links is built.
     set_target_properties(weft_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()

@@ -24,6 +24,6 @@ endif()
 
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(WEFT_SANITIZE)
-  add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG -DWEFT_VALIDATE)
   add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()

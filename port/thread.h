@@ -4,7 +4,7 @@
 // pthreads behind their interceptors), the few names that Weft uses are mapped onto pthreads.
 #pragma once
 
-#include "../bus/src/atomics.h"
+#include "../bus/src/base/atomics.h"
 
 #if defined(__has_feature)
 #if __has_feature(thread_sanitizer) || __has_feature(address_sanitizer)

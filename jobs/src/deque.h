@@ -14,6 +14,7 @@ enum { DEQUE_SIZE = 1024 };
 
 #define NO_JOB UINT32_MAX
 
+/// The owner writes `bottom` and the items, and anyone `top`.
 typedef struct Deque {
     _Alignas(CACHE_LINE) _Atomic(int64_t) top;
     _Alignas(CACHE_LINE) _Atomic(int64_t) bottom;
@@ -25,8 +26,13 @@ static inline bool deque_looks_empty(Deque *deque) {
     return load_relaxed(&deque->top) >= load_relaxed(&deque->bottom);
 }
 
+/// For the owner: where the next push goes.
+static inline int64_t deque_bottom(Deque *deque) {
+    return load_relaxed(&deque->bottom); // Only the owner writes it.
+}
+
 static inline bool deque_push(Deque *deque, uint32_t job) {
-    int64_t bottom = load_relaxed(&deque->bottom); // Only the owner writes it.
+    int64_t bottom = deque_bottom(deque);
     // Pairs with the swap in deque_steal: the thief has read the item that this overwrites.
     if (bottom - load_acquire(&deque->top) == DEQUE_SIZE) return false;
     store_relaxed(&deque->items[bottom & (DEQUE_SIZE - 1)], job);
@@ -35,9 +41,11 @@ static inline bool deque_push(Deque *deque, uint32_t job) {
     return true;
 }
 
-static inline uint32_t deque_pop(Deque *deque) {
-    if (deque_looks_empty(deque)) return NO_JOB; // `top` only grows, so this is never wrong.
-    int64_t bottom = load_relaxed(&deque->bottom) - 1;
+/// The newest job, if it was pushed at `floor` or past it.
+static inline uint32_t deque_pop_above(Deque *deque, int64_t floor) {
+    int64_t bottom = deque_bottom(deque) - 1;
+    // `top` only grows, so a deque that looks empty is.
+    if (bottom < floor || deque_looks_empty(deque)) return NO_JOB;
     store_seq_cst(&deque->bottom, bottom);
     int64_t top = load_seq_cst(&deque->top);
     uint32_t job = load_relaxed(&deque->items[bottom & (DEQUE_SIZE - 1)]);
@@ -47,10 +55,12 @@ static inline uint32_t deque_pop(Deque *deque) {
     return job;
 }
 
-/// Returns NO_JOB only if the deque was empty.
-static inline uint32_t deque_steal(Deque *deque) {
+/// The oldest job. Returns NO_JOB only if the deque was empty, or that job was not wanted.
+static inline uint32_t deque_steal(Deque *deque, bool (*wanted)(const void *context, uint32_t job),
+                                   const void *context) {
     for (int64_t top = load_seq_cst(&deque->top); top < load_seq_cst(&deque->bottom);) {
         uint32_t job = load_relaxed(&deque->items[top & (DEQUE_SIZE - 1)]);
+        if (!wanted(context, job)) break;
         if (cas_seq_cst(&deque->top, &top, top + 1)) return job;
     }
     return NO_JOB;

@@ -27,7 +27,8 @@ static uint32_t core_count(void) {
 }
 
 static size_t total_bytes(uint32_t pool_size, uint32_t seat_count) {
-    return sizeof(weft_jobs) + pool_size * sizeof(Job) + seat_count * sizeof(Seat);
+    return sizeof(weft_jobs) + pool_size * (sizeof(Job) + sizeof(uint32_t)) +
+           seat_count * sizeof(Seat);
 }
 
 static void free_jobs(weft_jobs *jobs) {
@@ -50,13 +51,14 @@ static weft_jobs *allocate_jobs(const weft_jobs_desc *desc) {
     jobs->logger = desc->logger;
     atomic_init(&jobs->root.unfinished, 1);
     atomic_init(&jobs->life.unfinished, 2);
-    for (uint32_t i = 0; i < jobs->pool_size; i++) {
-        atomic_init(&jobs->pool[i].state, NO_JOB);
-        atomic_init(&jobs->pool[i].next, i + 1 < jobs->pool_size ? i + 1 : NO_JOB);
-    }
+    atomic_init(&jobs->backlog, NO_JOB);
+    stack_init(&jobs->free_jobs, (_Atomic(uint32_t) *)(jobs->seats + seat_count), 0,
+               jobs->pool_size);
+    for (uint32_t i = 0; i < jobs->pool_size; i++) atomic_init(&jobs->pool[i].state, NO_JOB);
     for (uint32_t i = 0; i < seat_count; i++) {
         jobs->seats[i].jobs = jobs;
-        jobs->seats[i].scopes = i;
+        jobs->seats[i].last_task = i;
+        jobs->seats[i].nested_floor = INT64_MAX;
     }
     return jobs;
 }

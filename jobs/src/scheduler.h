@@ -1,7 +1,13 @@
 // Who runs what, and when threads sleep.
 //
 // Each thread that runs jobs sits at a seat and owns its deque. Workers keep theirs; any other
-// thread borrows a guest seat for the length of one call.
+// thread borrows a guest seat for the length of one call. What fits no deque, or would be stranded
+// in one, goes to the backlog, a list under the mutex.
+//
+// A thread that waits inside a job runs others on top of it, and cannot return before they do. So
+// it takes only jobs that are nested deeper under the same outermost job, and the stack follows the
+// program's own depth. What it waits for is always among those, and is either running, in the
+// backlog, or in the deque of a thread that will come to it.
 //
 // To sleep, a thread counts itself in `sleepers` and looks once more. Whoever pushes work, or
 // finishes a job that somebody waits for, does that first and then reads `sleepers`. All of it is
@@ -9,21 +15,33 @@
 // between the last look and the sleep.
 #pragma once
 
+#include "../../bus/src/base/stack.h"
 #include "../include/weft/jobs.h"
 #include "deque.h"
 
+#include <assert.h>
+
 enum { GUEST_SEATS = 8 };
 
-/// A single job, a range of a loop, or a link in a list of followers.
+/// How a job is nested: something that stands for its outermost job in the high half, and its depth
+/// below that in the low half.
+typedef uint64_t Level;
+
+/// A single job, a range of a loop, or a link in a list of followers. Its plain members belong to
+/// whoever has taken it from the pool, a deque or a list.
 typedef struct Job {
     // The generation in the high half, which changes when the job finishes. In the low half, the
     // first link to a job that starts after this one.
     _Alignas(CACHE_LINE) _Atomic(uint64_t) state;
-    _Atomic(uint32_t) next;       // In the pool, or in a list of followers.
+    _Atomic(uint64_t) starter;    // The id of the Task that started it.
+    _Atomic(Level) level;         // Thieves read it before they know that the job is theirs.
     _Atomic(uint32_t) blockers;   // Unfinished jobs that it starts after.
-    _Atomic(uint32_t) unfinished; // Itself, and its children.
-    _Atomic(uint64_t) starter;    // The id of the Scope that started it.
-    struct Job *parent;           // In a link: the follower.
+    _Atomic(uint32_t) unfinished; // Itself, and the jobs that it answers for.
+    uint32_t next;                // In a list of followers, or in the backlog.
+    // Nobody can wait for an anonymous job, so its parent answers for the jobs that it starts, and
+    // a chain of successors takes no more of the pool than one link.
+    bool anonymous;
+    struct Job *parent; // In a link: the follower.
     weft_fork fork;
     void (*run)(weft_writer *writer, void *user);
     void *user;
@@ -32,41 +50,78 @@ typedef struct Job {
     struct Seat *offered_at;
 } Job;
 
+/// Belongs to the thread that sits at it, except for the top of its deque.
 typedef struct Seat {
     Deque deque;
     _Alignas(CACHE_LINE) _Atomic(bool) taken;
     weft_jobs *jobs;
-    uint64_t
-        scopes; // The id of the last Scope here. Seats count in steps, so no two ids are equal.
+    uint64_t last_task;   // Its id. Seats count in steps, so no two ids are equal.
+    int64_t nested_floor; // Below this, the deque holds only jobs that were started outside any.
     uint32_t victim;
     thrd_t thread;
 } Seat;
 
-/// What the calling thread is in the middle of.
+/// A job's function that a thread is in the middle of. It lives on that thread's stack.
+typedef struct Task {
+    uint64_t id;
+    Job *job;
+    Job *owner;  // Who answers for the jobs that it starts.
+    Job *anchor; // The nearest job of the pool that cannot finish before it, or NULL.
+    Level level;
+    int64_t floor;     // The deque below this was there before.
+    uint32_t thefts;   // How many of the tasks on this stack were stolen during a wait,
+    uint32_t unpooled; // and how many found the pool empty.
+    struct {
+        void (*run)(weft_writer *writer, void *user);
+        void *user;
+        weft_fork fork;
+    } successor; // A job that it has started, to be run in its place when it returns.
+} Task;
+
+/// A thread's call into the job system. It lives on that thread's stack.
 typedef struct Scope {
     weft_jobs *jobs;
     Seat *seat; // NULL if every guest seat was taken.
-    Job *job;   // NULL outside a job.
-    uint64_t id;
+    Task *task; // NULL outside a job.
     struct Scope *outer;
 } Scope;
 
+/// Its members are grouped by who writes them.
 struct weft_jobs {
+    // Set at creation.
     Job *pool;
     Seat *seats; // Workers, then guests.
     uint32_t pool_size, worker_count, seat_count, started_count;
     weft_allocator allocator;
     weft_logger logger;
 
-    _Alignas(CACHE_LINE) _Atomic(uint64_t) free_jobs; // A tag against ABA, and the first one.
-    _Alignas(CACHE_LINE) Job root;                    // The parent of jobs started outside any.
+    // Any thread's.
+    _Alignas(CACHE_LINE) Stack free_jobs;
+    _Alignas(CACHE_LINE) Job root; // The parent of jobs started outside any.
     _Alignas(CACHE_LINE) _Atomic(uint32_t) sleepers;
     _Atomic(uint32_t) sleeping_waiters;
-    _Atomic(uint32_t) wake_count; // Written under the mutex.
+    Job life; // Workers wait for it to finish.
+
+    // Written under the mutex.
+    _Atomic(uint32_t) wake_count;
+    _Atomic(uint32_t) backlog; // Its first job.
     mtx_t mutex;
     cnd_t wake;
-    Job life; // Workers wait for it to finish.
 };
+
+static inline uint32_t number_of(const weft_jobs *jobs, const Job *job) {
+    assert(job >= jobs->pool && job < jobs->pool + jobs->pool_size);
+    return (uint32_t)(job - jobs->pool);
+}
+
+static inline uint64_t with_low(uint64_t word, uint32_t low) {
+    return word >> 32 << 32 | low;
+}
+
+/// The level of a job that `task`, which may be NULL, starts.
+static inline Level level_below(const Task *task, const Job *job) {
+    return task ? with_low(task->level, (uint32_t)task->level + 1) : (Level)(uintptr_t)job << 32;
+}
 
 /// Something to wait for: a job's generation to pass, or else only the job itself to be unfinished.
 typedef struct Goal {
@@ -87,11 +142,11 @@ static inline bool goal_reached(Goal goal) {
 void weft_scope_enter(weft_jobs *jobs, Scope *scope);
 void weft_scope_leave(Scope *scope);
 
-/// Makes `scope` that of a job which the thread is about to run.
-void weft_scope_start_job(Scope *scope, Job *job);
+/// Offers a job to all threads through the seat's deque. Returns false if that has no room.
+bool weft_scheduler_offer(Scope *scope, Job *job);
 
-/// Offers a job to all threads. Returns false if the caller must run it.
-bool weft_scheduler_push(Scope *scope, Job *job);
+/// Offers a job that a waiter inside another may need, one way or another.
+void weft_scheduler_push(Scope *scope, Job *job);
 
 /// Runs jobs, or sleeps, until the goal is reached.
 void weft_scheduler_wait(Scope *scope, Goal goal);
@@ -105,4 +160,26 @@ void weft_scheduler_stop(weft_jobs *jobs);
 
 // In job.c.
 
-void weft_job_run(weft_jobs *jobs, Job *job);
+/// A job or a link from the pool, or NULL.
+static inline Job *take_job(weft_jobs *jobs) {
+    uint32_t number = stack_pop(&jobs->free_jobs);
+    return number == STACK_EMPTY ? NULL : &jobs->pool[number];
+}
+
+static inline void give_job(weft_jobs *jobs, Job *job) {
+    stack_push(&jobs->free_jobs, number_of(jobs, job));
+}
+
+/// Returns true for the one caller who removed the last blocker, and has seen all the others' work.
+static inline bool unblock(Job *job) {
+    return add_acq_rel(&job->blockers, UINT32_MAX) == 1;
+}
+
+/// A job from the pool for which the scope's task answers, or NULL.
+Job *weft_job_take_child(Scope *scope, weft_fork fork);
+
+/// Runs a job of the pool, and finishes it unless it has to wait for jobs that it started.
+void weft_job_run(weft_jobs *jobs, Job *job, bool stolen);
+
+/// Runs a job that lives on the caller's stack, and waits for the jobs that it starts.
+void weft_job_run_here(weft_jobs *jobs, Job *job);

@@ -1,3 +1,4 @@
+// Folds input events into the state that a game polls.
 #include "../include/weft/input.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))

@@ -26,7 +26,7 @@ void weft_renderer_step(weft_window *window) {
         receive(window, event);
     weft_size size = window->size;
     if (window->closed || size.width <= 0 || size.height <= 0) return;
-    bool fresh = handover_take(&window->handover);
+    bool fresh = triple_take(&window->handover);
     window->has_data |= fresh;
     if (!fresh && !(window->resized && window->has_data)) return;
     window->resized = false;

@@ -94,7 +94,7 @@ weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft
                           .bus = bus,
                           .buffers = (unsigned char *)made + whole_lines(sizeof *made),
                           .buffer_bytes = whole_lines(full.data_bytes),
-                          .handover = HANDOVER_START,
+                          .handover = TRIPLE_START,
                           .vsync = !full.no_vsync};
     weft_result result = open_window(made);
     if (result == WEFT_OK) result = connect_bus(made);
@@ -133,7 +133,7 @@ void *weft_window_data(weft_window *window) {
 }
 
 void weft_window_present(weft_window *window) {
-    handover_give(&window->handover);
+    triple_give(&window->handover);
     if (window->desc.main_thread)
         weft_renderer_step(window);
     else

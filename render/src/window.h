@@ -1,10 +1,11 @@
 // A window is shared by the main thread and the renderer, which owns the context from `start` to
 // `stop`. Sizes and the close reach the renderer through an outlet, and draw data through a
-// Handover, after which the main thread wakes the outlet.
+// Triple, after which the main thread wakes the outlet.
 #pragma once
 
+#include "../../bus/src/base/triple.h"
+#include "../../port/thread.h"
 #include "../include/weft/render.h"
-#include "handover.h"
 
 #include <weft/gl.h>
 #include <weft/outlet.h>
@@ -18,7 +19,7 @@ struct weft_window {
     weft_outlet *outlet;
     unsigned char *buffers;
     size_t buffer_bytes;
-    Handover handover;
+    Triple handover;
     _Atomic(bool) vsync;    // Relaxed: it publishes nothing else.
     _Atomic(bool) stopping; // Orders the last data before the renderer's last step.
     bool attached, started, closing;

@@ -1,69 +1,112 @@
-// Objects lie in chunks that double in size, each behind a small header. A pointer is checked
-// against the chunks, of which there are few, before its header is trusted.
+// Objects lie in chunks of one size, each behind a small header. A chunk is touched only as its
+// objects are made, and is freed when the last of them has been destroyed, which only `max_idle`
+// brings about. A pointer is checked against the chunks before its header is trusted.
 #include "../include/weft/pool.h"
 
-#include <string.h>
+#include "../../bus/src/base/map.h"
 
-enum { MAX_CHUNKS = 40 };
+// Empty chunks are kept up to SPARE_BYTES, so that a count which swings a little allocates nothing.
+enum { CHUNK_BYTES = 32 << 10, SPARE_BYTES = 256 << 10, CHUNK_HEADER_BYTES = 64, CHUNKS = 1 };
 
-typedef enum State { UNMADE, IDLE, ACTIVE } State;
+typedef enum CellState { CELL_UNMADE, CELL_IDLE, CELL_ACTIVE } CellState;
 
-typedef struct Slot {
-    struct Slot *next;
-    State state;
-} Slot;
+// The header of an object.
+typedef struct Cell {
+    struct Cell *next;
+    CellState state;
+} Cell;
 
 typedef struct Chunk {
-    unsigned char *memory;
-    size_t bytes;
+    struct Chunk *next, *previous; // Among those with room.
+    Cell *unmade;                  // Cells whose objects were destroyed.
+    size_t touched, made;          // Counts of cells.
 } Chunk;
 
+// Belongs to one thread at a time.
 struct weft_pool {
     weft_pool_desc desc;
-    size_t header_bytes, stride;
-    Slot *idle, *unmade;
-    size_t active_count, idle_count, slot_count, chunk_count;
-    Chunk chunks[MAX_CHUNKS];
+    size_t header_bytes, stride, cells_in_chunk, chunk_bytes;
+    unsigned region_shift; // No two chunks start in one region of this size.
+    Map chunks;            // By the region in which they start.
+    Chunk *with_room;
+    Cell *idle;
+    size_t active_count, idle_count, empty_chunks;
 };
 
-static size_t aligned(size_t size, size_t alignment) {
-    return (size + alignment - 1) & ~(alignment - 1);
+static void *object_of(const weft_pool *pool, Cell *cell) {
+    return (unsigned char *)cell + pool->header_bytes;
 }
 
-static void *object_of(const weft_pool *pool, Slot *slot) {
-    return (unsigned char *)slot + pool->header_bytes;
+static Cell *cell_at(const weft_pool *pool, Chunk *chunk, size_t nth) {
+    return (Cell *)((unsigned char *)chunk + CHUNK_HEADER_BYTES + nth * pool->stride);
 }
 
-static void call(const weft_pool *pool, weft_pool_hook *hook, Slot *slot) {
-    if (hook) hook(object_of(pool, slot), pool->desc.user);
+static void call_hook(const weft_pool *pool, weft_pool_hook *hook, Cell *cell) {
+    if (hook) hook(object_of(pool, cell), pool->desc.user);
 }
 
-static void push(Slot **list, Slot *slot, State state) {
-    *slot = (Slot){*list, state};
-    *list = slot;
+static void push_cell(Cell **list, Cell *cell, CellState state) {
+    *cell = (Cell){*list, state};
+    *list = cell;
 }
 
-static bool add_chunk(weft_pool *pool, size_t count) {
-    if (pool->chunk_count == MAX_CHUNKS || count > SIZE_MAX / pool->stride) return false;
-    Chunk chunk = {weft_allocate(&pool->desc.allocator, count * pool->stride, 64),
-                   count * pool->stride};
-    if (!chunk.memory) return false;
-    pool->chunks[pool->chunk_count++] = chunk;
-    pool->slot_count += count;
-    while (count--) push(&pool->unmade, (Slot *)(chunk.memory + count * pool->stride), UNMADE);
+static void list_chunk(weft_pool *pool, Chunk *chunk) {
+    chunk->previous = NULL;
+    chunk->next = pool->with_room;
+    if (chunk->next) chunk->next->previous = chunk;
+    pool->with_room = chunk;
+}
+
+static void unlist_chunk(weft_pool *pool, const Chunk *chunk) {
+    *(chunk->previous ? &chunk->previous->next : &pool->with_room) = chunk->next;
+    if (chunk->next) chunk->next->previous = chunk->previous;
+}
+
+static bool add_chunk(weft_pool *pool) {
+    const weft_allocator *allocator = &pool->desc.allocator;
+    if (!map_make_room(allocator, &pool->chunks, 1)) return false;
+    Chunk *chunk = weft_allocate(allocator, pool->chunk_bytes, 64);
+    if (!chunk) return false;
+    *chunk = (Chunk){0};
+    map_put(&pool->chunks, CHUNKS, (uintptr_t)chunk >> pool->region_shift)->value.pointer = chunk;
+    list_chunk(pool, chunk);
+    pool->empty_chunks++;
     return true;
 }
 
-static Slot *make(weft_pool *pool) {
-    if (!pool->unmade && !add_chunk(pool, pool->slot_count + 1)) return NULL;
-    Slot *slot = pool->unmade;
-    pool->unmade = slot->next;
-    memset(object_of(pool, slot), 0, pool->desc.size);
-    call(pool, pool->desc.on_create, slot);
-    return slot;
+static Cell *make_object(weft_pool *pool) {
+    if (!pool->with_room && !add_chunk(pool)) return NULL;
+    Chunk *chunk = pool->with_room;
+    Cell *cell = chunk->unmade;
+    if (cell)
+        chunk->unmade = cell->next;
+    else
+        cell = cell_at(pool, chunk, chunk->touched++);
+    assert(chunk->made < chunk->touched && chunk->touched <= pool->cells_in_chunk);
+    pool->empty_chunks -= chunk->made++ == 0;
+    if (chunk->made == pool->cells_in_chunk) unlist_chunk(pool, chunk);
+    cell->state = CELL_UNMADE;
+    memset(object_of(pool, cell), 0, pool->desc.size);
+    call_hook(pool, pool->desc.on_create, cell);
+    return cell;
 }
 
-static const char *find_fault(const weft_pool_desc *desc) {
+static void destroy_object(weft_pool *pool, Chunk *chunk, Cell *cell) {
+    const weft_allocator *allocator = &pool->desc.allocator;
+    call_hook(pool, pool->desc.on_destroy, cell);
+    push_cell(&chunk->unmade, cell, CELL_UNMADE);
+    if (chunk->made-- == pool->cells_in_chunk) list_chunk(pool, chunk);
+    if (chunk->made || ++pool->empty_chunks <= larger_of(1, SPARE_BYTES / pool->chunk_bytes))
+        return;
+    pool->empty_chunks--;
+    unlist_chunk(pool, chunk);
+    map_remove(&pool->chunks,
+               map_find(&pool->chunks, CHUNKS, (uintptr_t)chunk >> pool->region_shift));
+    weft_free(allocator, chunk, pool->chunk_bytes);
+    if (pool->chunks.count < pool->chunks.room.capacity / 8) map_trim(allocator, &pool->chunks);
+}
+
+static const char *objection_to_pool(const weft_pool_desc *desc) {
     if (desc->size == 0 || desc->size > 1 << 30) return "size must be from 1 byte to 1 GiB";
     if (desc->alignment > 64 || desc->alignment & (desc->alignment - 1))
         return "alignment must be a power of two, at most 64";
@@ -73,28 +116,43 @@ static const char *find_fault(const weft_pool_desc *desc) {
     return NULL;
 }
 
+static bool fill_pool(weft_pool *pool) {
+    size_t capacity = pool->desc.capacity;
+    if (capacity > SIZE_MAX / 2 / pool->stride) return false;
+    // An absurd capacity must fail at once, and not after it has touched all the memory there is.
+    if (capacity > pool->cells_in_chunk) {
+        void *trial = weft_allocate(&pool->desc.allocator, capacity * pool->stride, 64);
+        if (!trial) return false;
+        weft_free(&pool->desc.allocator, trial, capacity * pool->stride);
+    }
+    for (; pool->idle_count < capacity; pool->idle_count++) {
+        Cell *cell = make_object(pool);
+        if (!cell) return false;
+        push_cell(&pool->idle, cell, CELL_IDLE);
+    }
+    return true;
+}
+
 weft_result weft_pool_create(const weft_pool_desc *desc, weft_pool **pool) {
-    const char *name = "weft_pool_create";
+    const char *call = "weft_pool_create";
     weft_pool_desc full = desc ? *desc : (weft_pool_desc){0};
     *pool = NULL;
     if (!full.max_idle) full.max_idle = SIZE_MAX;
-    const char *fault = find_fault(&full);
-    if (fault) return weft_log(&full.logger, WEFT_INVALID, name, NULL, "%s", fault);
+    const char *objection = objection_to_pool(&full);
+    if (objection) return weft_log(&full.logger, WEFT_INVALID, call, NULL, "%s", objection);
     if (full.alignment < 16) full.alignment = 16;
 
     weft_pool *made = weft_allocate(&full.allocator, sizeof *made, 8);
     if (made) {
-        *made = (weft_pool){.desc = full, .header_bytes = aligned(sizeof(Slot), full.alignment)};
-        made->stride = made->header_bytes + aligned(full.size, full.alignment);
+        *made = (weft_pool){.desc = full, .header_bytes = round_up(sizeof(Cell), full.alignment)};
+        made->stride = made->header_bytes + round_up(full.size, full.alignment);
+        made->cells_in_chunk = larger_of(1, CHUNK_BYTES / made->stride);
+        made->chunk_bytes = CHUNK_HEADER_BYTES + made->cells_in_chunk * made->stride;
+        while (made->chunk_bytes >> made->region_shift > 1) made->region_shift++;
     }
-    if (!made || (full.capacity && !add_chunk(made, full.capacity))) {
+    if (!made || !fill_pool(made)) {
         weft_pool_destroy(made);
-        return weft_log(&full.logger, WEFT_NO_MEMORY, name, NULL, "the allocator failed");
-    }
-    for (; made->unmade; made->idle_count++) {
-        Slot *slot = made->unmade;
-        make(made);
-        push(&made->idle, slot, IDLE);
+        return weft_log(&full.logger, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
     }
     *pool = made;
     return WEFT_OK;
@@ -103,60 +161,70 @@ weft_result weft_pool_create(const weft_pool_desc *desc, weft_pool **pool) {
 void weft_pool_destroy(weft_pool *pool) {
     if (!pool) return;
     weft_allocator allocator = pool->desc.allocator;
-    for (const Chunk *chunk = pool->chunks; chunk != pool->chunks + pool->chunk_count; chunk++) {
-        for (size_t at = 0; at < chunk->bytes; at += pool->stride) {
-            Slot *slot = (Slot *)(chunk->memory + at);
-            if (slot->state != UNMADE) call(pool, pool->desc.on_destroy, slot);
-        }
-        weft_free(&allocator, chunk->memory, chunk->bytes);
+    for (size_t i = 0; i < map_size(&pool->chunks); i++) {
+        if (!pool->chunks.items[i].kind) continue;
+        Chunk *chunk = pool->chunks.items[i].value.pointer;
+        for (size_t nth = 0; pool->desc.on_destroy && nth < chunk->touched; nth++)
+            if (cell_at(pool, chunk, nth)->state != CELL_UNMADE)
+                call_hook(pool, pool->desc.on_destroy, cell_at(pool, chunk, nth));
+        weft_free(&allocator, chunk, pool->chunk_bytes);
     }
+    map_free(&allocator, &pool->chunks);
     weft_free(&allocator, pool, sizeof *pool);
 }
 
 void *weft_pool_take(weft_pool *pool) {
-    Slot *slot = pool->idle;
-    if (slot) {
-        pool->idle = slot->next;
+    Cell *cell = pool->idle;
+    if (cell) {
+        pool->idle = cell->next;
         pool->idle_count--;
     } else {
-        slot = make(pool);
+        cell = make_object(pool);
     }
-    if (!slot) {
+    if (!cell) {
         weft_log(&pool->desc.logger, WEFT_NO_MEMORY, "weft_pool_take", NULL,
                  "the allocator failed");
         return NULL;
     }
-    slot->state = ACTIVE;
+    cell->state = CELL_ACTIVE;
     pool->active_count++;
-    call(pool, pool->desc.on_take, slot);
-    return object_of(pool, slot);
+    call_hook(pool, pool->desc.on_take, cell);
+    return object_of(pool, cell);
 }
 
-// The newest chunk holds half of all objects, so it is tried first.
-static Slot *find_slot(const weft_pool *pool, const void *object) {
-    for (size_t i = pool->chunk_count; i--;) {
-        uintptr_t at = (uintptr_t)object - pool->header_bytes - (uintptr_t)pool->chunks[i].memory;
-        if (at < pool->chunks[i].bytes)
-            return at % pool->stride ? NULL : (Slot *)(pool->chunks[i].memory + at);
+// A chunk is shorter than two regions, so it starts in the object's or in one of the two before.
+static Chunk *find_chunk(const weft_pool *pool, uintptr_t address) {
+    for (uintptr_t back = 0; back <= 2; back++) {
+        const MapItem *item =
+            map_find(&pool->chunks, CHUNKS, (address >> pool->region_shift) - back);
+        if (item && address - (uintptr_t)item->value.pointer < pool->chunk_bytes)
+            return item->value.pointer;
     }
     return NULL;
 }
 
+static Cell *find_cell(const weft_pool *pool, Chunk *chunk, uintptr_t address) {
+    uintptr_t at = address - (uintptr_t)object_of(pool, cell_at(pool, chunk, 0));
+    return at % pool->stride || at / pool->stride >= chunk->touched
+               ? NULL
+               : cell_at(pool, chunk, at / pool->stride);
+}
+
 weft_result weft_pool_return(weft_pool *pool, void *object) {
-    Slot *slot = find_slot(pool, object);
-    if (!slot || slot->state != ACTIVE)
-        return weft_log(&pool->desc.logger, slot ? WEFT_STALE : WEFT_INVALID, "weft_pool_return",
-                        NULL, slot ? "%p has been returned already" : "%p is not from this pool",
+    Chunk *chunk = find_chunk(pool, (uintptr_t)object);
+    Cell *cell = chunk ? find_cell(pool, chunk, (uintptr_t)object) : NULL;
+    if (!cell || cell->state != CELL_ACTIVE)
+        return weft_log(&pool->desc.logger, cell ? WEFT_STALE : WEFT_INVALID, "weft_pool_return",
+                        NULL, cell ? "%p has been returned already" : "%p is not from this pool",
                         object);
-    slot->state = IDLE;
+    cell->state = CELL_IDLE;
     pool->active_count--;
-    call(pool, pool->desc.on_return, slot);
+    call_hook(pool, pool->desc.on_return, cell);
     if (pool->idle_count < pool->desc.max_idle) {
-        push(&pool->idle, slot, IDLE);
+        push_cell(&pool->idle, cell, CELL_IDLE);
         pool->idle_count++;
     } else {
-        call(pool, pool->desc.on_destroy, slot);
-        push(&pool->unmade, slot, UNMADE);
+        destroy_object(pool, chunk, cell);
     }
     return WEFT_OK;
 }

@@ -1,8 +1,17 @@
 // A scene's life, and reading it.
 #include "scene.h"
 
+enum { IDLE_NAMES = 1024 };
+
 static void log_through_bus(const weft_diagnostic *diagnostic, void *bus) {
     weft_bus_fail(bus, diagnostic->code, "weft_spawn", NULL, "there is no memory for names");
+}
+
+static void trim_scene(void *user) {
+    weft_scene *scene = user;
+    for (size_t i = 0; i < scene->stores.count; i++)
+        if (scene->stores.at[i]) weft_store_trim(scene->stores.at[i], scene->allocator);
+    for (size_t i = 0; i < WEFT_MAX_LAYERS; i++) array_trim(scene->allocator, &scene->layers[i]);
 }
 
 weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
@@ -16,10 +25,13 @@ weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
     weft_scene *made = weft_allocate(allocator, sizeof *made, 8);
     if (!made) return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
     *made = (weft_scene){.bus = bus, .allocator = allocator, .number = (uint32_t)number};
-    weft_pool_desc names = {
-        .size = WEFT_MAX_NAME_BYTES + 1, .allocator = *allocator, .logger = {log_through_bus, bus}};
+    weft_pool_desc names = {.size = WEFT_MAX_NAME_BYTES + 1,
+                            .max_idle = IDLE_NAMES,
+                            .allocator = *allocator,
+                            .logger = {log_through_bus, bus}};
     weft_result result = weft_pool_create(&names, &made->names);
-    if (result == WEFT_OK) result = weft_requests_subscribe(made);
+    if (result == WEFT_OK) result = weft_changes_subscribe(made);
+    if (result == WEFT_OK) result = weft_bus_on_trim(bus, trim_scene, made, &made->number);
     if (result == WEFT_OK)
         *scene = made;
     else
@@ -33,18 +45,16 @@ weft_result weft_scene_destroy(weft_scene *scene) {
         return weft_bus_fail(scene->bus, WEFT_BUSY, "weft_scene_destroy", NULL,
                              "not allowed in a handler of the scene's own events");
     weft_unsubscribe_owner(scene->bus, &scene->number);
-    for (uint32_t i = 0; i < scene->slot_count; i++)
-        weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, scene->slots[i].object);
-    for (Store *store = scene->first_store, *next; store; store = next) {
-        next = store->next;
-        weft_store_free(store, scene->allocator);
-        weft_free(scene->allocator, store, sizeof *store);
+    for (size_t i = 0; i < scene->slots.count; i++)
+        weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, scene->slots.at[i].object);
+    for (size_t i = 0; i < scene->stores.count; i++) {
+        if (scene->stores.at[i]) weft_store_free(scene->stores.at[i], scene->allocator);
+        weft_free(scene->allocator, scene->stores.at[i], sizeof(Store));
     }
-    for (size_t i = 0; i < WEFT_MAX_LAYERS; i++)
-        weft_store_free(&scene->layers[i], scene->allocator);
+    for (size_t i = 0; i < WEFT_MAX_LAYERS; i++) array_free(scene->allocator, &scene->layers[i]);
     weft_pool_destroy(scene->names);
-    weft_free(scene->allocator, scene->stores, scene->store_capacity * sizeof *scene->stores);
-    weft_free(scene->allocator, scene->slots, scene->slot_capacity * sizeof *scene->slots);
+    array_free(scene->allocator, &scene->stores);
+    array_free(scene->allocator, &scene->slots);
     weft_free(scene->allocator, scene, sizeof *scene);
     return WEFT_OK;
 }
@@ -53,15 +63,17 @@ weft_result weft_scene_register(weft_scene *scene, weft_type *type) {
     weft_result result =
         weft_bus_register(scene->bus, type, type ? type->size : 0, type ? type->alignment : 0);
     if (result != WEFT_OK || !type || store_of(scene, type)) return result;
+    size_t id = type->id_, more = id < scene->stores.count ? 0 : id + 1 - scene->stores.count;
     Store *store = NULL;
-    if (weft_grow(scene->allocator, &scene->stores, &scene->store_capacity, type->id_,
-                  sizeof store))
+    if (array_make_room(scene->allocator, &scene->stores, more))
         store = weft_allocate(scene->allocator, sizeof *store, 8);
     if (!store)
         return weft_bus_fail(scene->bus, WEFT_NO_MEMORY, "weft_scene_register",
                              weft_type_name(type), "the allocator failed");
-    *store = (Store){.value_bytes = type->size, .next = scene->first_store};
-    scene->first_store = scene->stores[type->id_] = store;
+    *store = (Store){.value_bytes = type->size};
+    while (more--) scene->stores.at[scene->stores.count++] = NULL;
+    scene->stores.at[id] = store;
+    add_relaxed(&scene->components[id / 32], UINT32_C(1) << id % 32); // The bit is clear.
     return WEFT_OK;
 }
 
@@ -82,20 +94,20 @@ const char *weft_object_name(const weft_scene *scene, weft_object object) {
 void *weft_object_get(const weft_scene *scene, weft_object object, const weft_type *type) {
     const Store *store = store_of(scene, type);
     uint32_t first = store_find(store, object);
-    return first && !(first & SEVERAL) ? store_value(store, first) : NULL;
+    return first && !store_link(store, first)->next ? store_value(store, first) : NULL;
 }
 
 weft_component weft_object_first(const weft_scene *scene, weft_object object,
                                  const weft_type *type) {
     const Store *store = store_of(scene, type);
     return weft_component_next(
-        (weft_component){.store_ = store, .next_ = store_find(store, object) & ~SEVERAL});
+        (weft_component){.store_ = store, .next_ = store_find(store, object)});
 }
 
 weft_component weft_component_next(weft_component component) {
     const Store *store = component.store_;
     if (!component.next_) return (weft_component){0};
-    const Link *link = &store->links[component.next_ - 1];
+    const Link *link = store_link(store, component.next_);
     return (weft_component){store_value(store, component.next_), link->id, store, link->next};
 }
 
@@ -106,5 +118,5 @@ weft_view weft_scene_components(const weft_scene *scene, const weft_type *type) 
 
 weft_view weft_scene_layer(const weft_scene *scene, uint32_t layer) {
     if (layer >= WEFT_MAX_LAYERS) return (weft_view){0};
-    return (weft_view){scene->layers[layer].count, scene->layers[layer].objects, NULL};
+    return (weft_view){scene->layers[layer].count, scene->layers[layer].at, NULL};
 }

@@ -1,13 +1,22 @@
+// A scene's objects and their components. The bus thread changes them, through object.c, when a
+// request is dispatched. Jobs read them between dispatches.
+//
 // A handle is the scene's number in 16 bits, a generation in 24 and a slot in 24.
 #pragma once
 
+#include "../../bus/src/base/atomics.h"
 #include "../include/weft/pool.h"
 #include "store.h"
 
+/// An object's place in the scene. Slots stay, since they remember the handles that are stale.
 typedef struct Slot {
     weft_object object; // Its handle, or while it is free the next one.
     char *name;
-    uint32_t next_free; // Counted from one.
+    union {
+        uint32_t place;     // In its layer.
+        uint32_t next_free; // Counted from one.
+    };
+    uint16_t first_store; // The id of a type that it has components of; see Neighbours.
     uint8_t layer;
     bool used;
 } Slot;
@@ -17,23 +26,34 @@ struct weft_scene {
     const weft_allocator *allocator;
     uint32_t number;
     bool changing;
-    Slot *slots;
-    uint32_t slot_count, slot_capacity, first_free;
-    Store **stores; // By type id.
-    uint32_t store_capacity;
-    Store *first_store;
+    ARRAY(Slot) slots;
+    uint32_t first_free;
+    ARRAY(Store *) stores; // By type id.
     weft_pool *names;
-    Store layers[WEFT_MAX_LAYERS];
+    ARRAY(weft_object) layers[WEFT_MAX_LAYERS];
+
+    // A bit for each type id that has a store. Any thread that asks for a change reads it.
+    _Atomic(uint32_t) components[(WEFT_MAX_TYPES + 1) / 32];
 };
 
 static inline Store *store_of(const weft_scene *scene, const weft_type *type) {
-    return type && type->id_ < scene->store_capacity ? scene->stores[type->id_] : NULL;
+    return type && type->id_ < scene->stores.count ? scene->stores.at[type->id_] : NULL;
 }
 
 static inline Slot *find_slot(const weft_scene *scene, weft_object object) {
-    Slot *slot = slot_of(object) < scene->slot_count ? &scene->slots[slot_of(object)] : NULL;
+    Slot *slot = slot_of(object) < scene->slots.count ? &scene->slots.at[slot_of(object)] : NULL;
     return slot && slot->used && slot->object == object ? slot : NULL;
 }
 
-/// Subscribes the scene to its requests. In request.c.
-weft_result weft_requests_subscribe(weft_scene *scene);
+// In object.c. None of these can fail: the caller has made room.
+
+/// Makes an object with no components. It takes `name`, which is from the scene's pool or NULL.
+Slot *weft_slot_open(weft_scene *scene, uint32_t layer, char *name);
+void weft_slot_close(weft_scene *scene, Slot *slot);
+void weft_slot_add(weft_scene *scene, Slot *slot, uint32_t type, const void *value);
+
+/// Removes the object's component with this id, or with zero all of the type.
+void weft_slot_remove(weft_scene *scene, Slot *slot, uint32_t type, uint64_t id);
+
+/// Subscribes the scene to its requests. In change.c.
+weft_result weft_changes_subscribe(weft_scene *scene);

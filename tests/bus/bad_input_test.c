@@ -10,7 +10,8 @@ TEST(bad_input, an_unregistered_type_is_logged_once_per_frame) {
         CHECK_EQ(weft_post(bus, Stranger, 0), WEFT_UNREGISTERED);
         CHECK_EQ(weft_subscribe(bus, Stranger, .handler = note_down), WEFT_UNREGISTERED);
         weft_report report = end_frame();
-        CHECK(report.result == WEFT_UNREGISTERED && report.delivered == 1);
+        CHECK(report.result == WEFT_UNREGISTERED);
+        CHECK(report.delivered == 1);
         CHECK_LOGGED(WEFT_UNREGISTERED, "weft_publish", "Stranger");
         CHECK_LOGGED(WEFT_UNREGISTERED, "weft_post", "Stranger");
         CHECK_LOGGED(WEFT_UNREGISTERED, "weft_subscribe", "Stranger");
@@ -66,7 +67,8 @@ TEST(bad_input, invalid_descriptors) {
     for (size_t i = 0; i < COUNT(buses); i++) {
         weft_bus *made = bus;
         buses[i].logger = rig_logger;
-        CHECK(weft_bus_create(&buses[i], &made) == WEFT_INVALID && !made);
+        CHECK(weft_bus_create(&buses[i], &made) == WEFT_INVALID);
+        CHECK(!made);
         CHECK_LOGGED(WEFT_INVALID, "weft_bus_create", "");
     }
     weft_type types[] = {{.size = 4},

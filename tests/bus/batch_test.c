@@ -43,7 +43,9 @@ TEST(rule_06_batched_types, a_span_handler_gets_one_call_with_everything_in_seri
     weft_subscribe(bus, Spark, .span_handler = judge_batch);
     weft_parallel_for(jobs, writer, .count = 210000, .run = spray, .grain = 50);
     weft_report report = end_frame();
-    CHECK(report.delivered == 240000 && report.unhandled == 30000 && seen.count == 210001);
+    CHECK(report.delivered == 240000);
+    CHECK(report.unhandled == 30000);
+    CHECK(seen.count == 210001);
     for (uint32_t i = 0; i <= 210000; i++) CHECK_EQ(seen.values[i], i);
     weft_jobs_destroy(jobs);
 }
@@ -84,7 +86,8 @@ TEST(rule_06_batched_types, ordinary_handlers_and_outlets_get_them_singly_even_w
 TEST(rule_06_batched_types, may_be_signals_aligned_or_emplaced_larger) {
     weft_type signal = {.name = "Signal", .batched = true};
     weft_type wide = {.name = "Wide", .size = 128, .alignment = 64, .batched = true};
-    CHECK_OK(weft_bus_register(bus, &signal, 0, 0) | weft_bus_register(bus, &wide, 128, 64));
+    CHECK_OK(weft_bus_register(bus, &signal, 0, 0));
+    CHECK_OK(weft_bus_register(bus, &wide, 128, 64));
     weft_bus_subscribe(bus, &signal, &(weft_subscription_desc){.span_handler = judge_batch});
     weft_subscribe(bus, Spark, .span_handler = note_down_spans);
     for (uint32_t i = 1; i <= 3; i++) {

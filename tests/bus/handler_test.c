@@ -18,7 +18,9 @@ TEST(rule_07_handlers, an_event_that_all_ignore_is_unhandled) {
     weft_publish(writer, Ping);
     weft_publish(writer, Note, 1);
     weft_report report = end_frame();
-    CHECK(report.result == WEFT_OK && report.delivered == 2 && report.unhandled == 2);
+    CHECK(report.result == WEFT_OK);
+    CHECK(report.delivered == 2);
+    CHECK(report.unhandled == 2);
 }
 
 static weft_subscription self, victim;
@@ -77,7 +79,8 @@ WEFT_DEFINE(Wide);
 
 static weft_verdict churn(const weft_event *event, weft_writer *out, void *user) {
     const Wide *wide = weft_payload(event, Wide);
-    CHECK(wide == weft_payload_unchecked(event, Wide) && !weft_payload(event, Note));
+    CHECK(wide == weft_payload_unchecked(event, Wide));
+    CHECK(!weft_payload(event, Note));
     CHECK_EQ((uintptr_t)wide % 64, 0);
     for (uint32_t i = 0; i < 10000; i++) weft_publish(out, Other, i);
     return note_down(event, out, user);

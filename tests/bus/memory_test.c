@@ -14,7 +14,8 @@ TEST(rule_10_progress, producers_neither_allocate_nor_log) {
     weft_post(bus, Spark, 0);
     weft_post(bus, Stranger, 0);
     fill(writer);
-    CHECK(heap.calls == calls && logged_count == 0);
+    CHECK(heap.calls == calls);
+    CHECK(logged_count == 0);
     end_frame();
     CHECK_EQ(logged_count, 2);
 }
@@ -43,7 +44,9 @@ TEST(rule_11_memory, one_thread_can_use_nearly_all_and_loses_nothing_accepted) {
         CHECK_EQ(weft_post(bus, Note, 0), WEFT_FULL);
         seen.count = 0;
         weft_report report = end_frame();
-        CHECK(report.result == WEFT_FULL && report.dropped == 3 && report.delivered == count);
+        CHECK(report.result == WEFT_FULL);
+        CHECK(report.dropped == 3);
+        CHECK(report.delivered == count);
         for (uint32_t i = 0; i < count; i++) CHECK_EQ(seen.values[i], i);
         CHECK_LOGGED(WEFT_FULL, "weft_publish", "Note");
         CHECK_LOGGED(WEFT_FULL, "weft_publish", "Spark");

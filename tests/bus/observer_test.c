@@ -89,8 +89,8 @@ static weft_verdict relay(const weft_event *event, weft_writer *out, void *user)
 TEST(observers, cosmetic_events_and_their_effects_are_numbered_apart) {
     weft_bus_observe(bus, &(weft_observer_desc){.event = tell_event});
     weft_bus_set_cosmetic(bus, weft_typeof(Ash), true);
-    CHECK(weft_bus_is_cosmetic(bus, weft_typeof(Ash)) &&
-          !weft_bus_is_cosmetic(bus, weft_typeof(Note)));
+    CHECK(weft_bus_is_cosmetic(bus, weft_typeof(Ash)));
+    CHECK(!weft_bus_is_cosmetic(bus, weft_typeof(Note)));
     weft_subscribe(bus, Ash, .handler = relay);
     weft_publish(writer, Note, 1);
     weft_publish(writer, Ash, 2);
@@ -166,13 +166,16 @@ TEST(profiling, counts_times_and_opens_zones) {
     CHECK_STORY("wave(dawdle()Spark())");
     CHECK_EQ(weft_bus_counts(bus, weft_typeof(Spark)).delivered, 3);
     weft_memory memory = weft_bus_memory(bus);
-    CHECK(memory.used_bytes == 0 && memory.peak_bytes == 65536 && memory.budget_bytes == 64 << 20);
+    CHECK(memory.used_bytes == 0);
+    CHECK(memory.peak_bytes == 65536);
+    CHECK(memory.budget_bytes == 64 << 20);
 
     weft_bus_profile(bus, &(weft_profile_desc){.timing = true, .slow_seconds = 3600});
     weft_send(bus, Note, 1);
     weft_bus_profile(bus, &(weft_profile_desc){.timing = true});
     weft_send(bus, Note, 1);
-    CHECK(strstr(last_message, "dawdle took") && strstr(last_message, "ms for Note(4 bytes)"));
+    CHECK(strstr(last_message, "dawdle took"));
+    CHECK(strstr(last_message, "ms for Note(4 bytes)"));
     weft_bus_profile(bus, NULL);
     weft_send(bus, Note, 1);
     CHECK_LOGGED(WEFT_SLOW, "weft_dispatch", "Note");
@@ -185,8 +188,10 @@ TEST(spy, tells_how_often_and_with_which_payloads) {
     for (uint32_t i = 0; i < 100; i++) weft_publish(writer, Spark, i);
     weft_publish(writer, Note, 7);
     end_frame();
-    CHECK(weft_spy_count(spy, weft_typeof(Spark)) == 100 && weft_spy_count(spy, NULL) == 101);
-    CHECK(!weft_spy_count(spy, weft_typeof(Other)) && !weft_spy_count(spy, weft_typeof(Stranger)));
+    CHECK(weft_spy_count(spy, weft_typeof(Spark)) == 100);
+    CHECK(weft_spy_count(spy, NULL) == 101);
+    CHECK(!weft_spy_count(spy, weft_typeof(Other)));
+    CHECK(!weft_spy_count(spy, weft_typeof(Stranger)));
     CHECK_EQ(weft_payload(weft_spy_event(spy, weft_typeof(Spark), 42), Spark)->value, 42);
     CHECK_EQ(weft_payload(weft_spy_event(spy, NULL, 0), Note)->value, 7);
     weft_spy_clear(spy);

@@ -20,7 +20,9 @@ TEST(rule_01_serial_order, forks_appear_at_their_place_by_index) {
     note_on(outer, 0, 2);
     weft_report report = end_frame();
     CHECK_SEEN("1 2 3 4 5 6 7");
-    CHECK(report.result == WEFT_OK && report.delivered == 7 && report.waves == 1);
+    CHECK(report.result == WEFT_OK);
+    CHECK(report.delivered == 7);
+    CHECK(report.waves == 1);
 }
 
 TEST(rule_01_serial_order, equal_indexes_are_reported_and_keep_their_own_order) {
@@ -32,7 +34,9 @@ TEST(rule_01_serial_order, equal_indexes_are_reported_and_keep_their_own_order) 
         weft_writer_flush(i % 2 ? &a : &b);
     }
     weft_report report = end_frame();
-    CHECK(report.result == WEFT_DUPLICATE && report.duplicates == 1 && seen.count == 20);
+    CHECK(report.result == WEFT_DUPLICATE);
+    CHECK(report.duplicates == 1);
+    CHECK(seen.count == 20);
     CHECK(strstr(last_message, "(Note): writers on one fork share the index 5,"));
     uint32_t next[] = {0, 1};
     for (size_t i = 0; i < 20; next[seen.values[i++] % 2] += 2)
@@ -149,12 +153,15 @@ TEST(rule_02_visibility, a_dispatch_flushes_the_bus_writer_and_only_end_frame_ad
     weft_publish(writer, Note, 1);
     CHECK_OK(weft_dispatch(bus));
     CHECK_SEEN("1");
-    CHECK(weft_bus_frame(bus) == 0 && weft_bus_time(bus) == 0);
+    CHECK(weft_bus_frame(bus) == 0);
+    CHECK(weft_bus_time(bus) == 0);
     weft_writer_end(writer);
     CHECK_OK(weft_publish(writer, Note, 2));
     CHECK_EQ(weft_end_frame(bus, 0.5).delivered, 2);
     weft_end_frame(bus, 0);
-    CHECK(weft_bus_frame(bus) == 2 && weft_bus_time(bus) == 0.5 && weft_bus_dt(bus) == 0);
+    CHECK(weft_bus_frame(bus) == 2);
+    CHECK(weft_bus_time(bus) == 0.5);
+    CHECK(weft_bus_dt(bus) == 0);
 }
 
 enum { TURNS = 20000 };
@@ -215,7 +222,8 @@ TEST(rule_04_late_work, arrives_next_in_causal_order_with_its_forks) {
     note_on(inner, 0, 2);
     weft_report report = end_frame();
     CHECK_SEEN("1 2 3 4 5");
-    CHECK(report.late == 4 && report.delivered == 5);
+    CHECK(report.late == 4);
+    CHECK(report.delivered == 5);
 }
 
 TEST(rule_04_late_work, a_writer_that_is_not_ended_counts_as_unjoined) {
@@ -227,7 +235,8 @@ TEST(rule_04_late_work, a_writer_that_is_not_ended_counts_as_unjoined) {
     CHECK_EQ(end_frame().unjoined, 1);
     weft_writer_end(&job);
     weft_report report = end_frame();
-    CHECK(report.unjoined == 0 && report.late == 1);
+    CHECK(report.unjoined == 0);
+    CHECK(report.late == 1);
 }
 
 TEST(rule_04_late_work, writers_that_are_never_ended_get_the_blame) {
@@ -282,7 +291,9 @@ TEST(rule_05_waves, run_late_carried_own_outside_and_then_what_handlers_publishe
     weft_publish(writer, Other, 23);
     weft_report report = end_frame();
     CHECK_SEEN("23 22");
-    CHECK(report.result == WEFT_CARRIED && report.carried == 1 && report.waves == 2);
+    CHECK(report.result == WEFT_CARRIED);
+    CHECK(report.carried == 1);
+    CHECK(report.waves == 2);
     CHECK_LOGGED(WEFT_CARRIED, "weft_end_frame", "Other");
     weft_post(bus, Note, 3);
     weft_publish(writer, Note, 2);

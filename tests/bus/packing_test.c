@@ -45,7 +45,8 @@ static weft_verdict receive_note(const weft_event *event, weft_writer *out, void
 
 static void listen(void) {
     memset(streams, 0, sizeof streams);
-    CHECK_OK(weft_register(bus, Odd) | weft_register(bus, Wide));
+    CHECK_OK(weft_register(bus, Odd));
+    CHECK_OK(weft_register(bus, Wide));
     weft_subscribe(bus, Odd, .span_handler = receive_spans, .user = &streams[ODD]);
     weft_subscribe(bus, Wide, .span_handler = receive_spans, .user = &streams[WIDE]);
     weft_subscribe(bus, Spark, .span_handler = receive_spans, .user = &streams[SPARK]);
@@ -103,9 +104,11 @@ TEST(rule_11_memory, a_critical_stream_does_not_open_the_reserve_to_others) {
     listen();
     while (send_inline(ODD) == WEFT_OK) continue;
     for (int i = 0; i < 1000; i++) CHECK_OK(send_inline(WIDE));
-    CHECK(send_inline(ODD) == WEFT_FULL && send_inline(NOTE) == WEFT_FULL);
+    CHECK(send_inline(ODD) == WEFT_FULL);
+    CHECK(send_inline(NOTE) == WEFT_FULL);
     while (send_inline(WIDE) == WEFT_OK) CHECK_EQ(send_inline(SPARK), WEFT_FULL);
-    CHECK(streams[ODD].sent > 290000 && streams[WIDE].sent > 1500);
+    CHECK(streams[ODD].sent > 290000);
+    CHECK(streams[WIDE].sent > 1500);
     end_frame();
     check_all_arrived();
 }

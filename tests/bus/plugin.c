@@ -1,4 +1,9 @@
 // A shared library with a type and a handler of its own.
+#include <weft/base.h>
+#ifdef STALE
+#undef WEFT_ABI_
+#define WEFT_ABI_ 1
+#endif
 #include <weft/delay.h>
 
 typedef struct Gift {

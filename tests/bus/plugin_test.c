@@ -31,3 +31,19 @@ TEST(plugin, can_be_unloaded_and_loaded_again_with_events_pending) {
     CHECK_EQ(end_frame().unhandled, 2);
     CHECK(strstr(last_message, "Gift{value=10, target=0}"));
 }
+
+TEST(plugin, that_was_built_for_another_layout_fails_to_load) {
+    CHECK(!dlopen(STALE_PLUGIN, RTLD_NOW));
+    CHECK(strstr(dlerror(), "weft_writer_reserve_abi1_"));
+}
+
+TEST(plugin, that_was_built_for_another_layout_cannot_register_its_types) {
+    void *library = dlopen(STALE_PLUGIN, RTLD_LAZY);
+    if (!library) { // Some linkers bind every symbol at once.
+        CHECK(strstr(dlerror(), "weft_writer_reserve_abi1_"));
+        return;
+    }
+    CHECK_EQ(weft_bus_register(bus, dlsym(library, "Gift_weft_type"), 8, 4), WEFT_CONFLICT);
+    CHECK(strstr(last_message, "another release"));
+    dlclose(library);
+}

@@ -68,7 +68,8 @@ TEST(fields, bad_fields_and_keys_are_refused) {
 }
 
 static weft_verdict note_category(const weft_event *event, weft_writer *out, void *user) {
-    CHECK(weft_event_in(bus, event, WEFT_CATEGORY_USER(55)) && !weft_event_in(bus, event, 1));
+    CHECK(weft_event_in(bus, event, WEFT_CATEGORY_USER(55)));
+    CHECK(!weft_event_in(bus, event, 1));
     return note_down(event, out, user);
 }
 
@@ -94,10 +95,12 @@ TEST(categories, handlers_are_ordered_with_the_types_own_and_later_types_join) {
 TEST(targets, a_keys_handlers_merge_with_the_others_and_end_by_space) {
     weft_type focus = {.name = "Focus", .size = 4, .key = {"window", 0, 4}};
     weft_type heal = {.name = "Heal", .size = 8, .key = {"entity", 0, 8}};
-    CHECK_OK(weft_register(bus, Hit) | weft_bus_register(bus, &focus, 4, 0) |
-             weft_bus_register(bus, &heal, 8, 0));
+    CHECK_OK(weft_register(bus, Hit));
+    CHECK_OK(weft_bus_register(bus, &focus, 4, 0));
+    CHECK_OK(weft_bus_register(bus, &heal, 8, 0));
     weft_subscription_desc seven = {.handler = note_down, .key = 7};
-    CHECK_OK(weft_bus_subscribe(bus, &focus, &seven) | weft_bus_subscribe(bus, &heal, &seven));
+    CHECK_OK(weft_bus_subscribe(bus, &focus, &seven));
+    CHECK_OK(weft_bus_subscribe(bus, &heal, &seven));
     weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(2), .key = 7);
     weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(3));
     weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(4), .key = 7);
@@ -223,7 +226,8 @@ TEST(type_options, every_combination_works_but_those_that_batching_refuses) {
                               .grain = 1);
             weft_report report = end_frame();
             CHECK_SEEN(o & KEEP ? o & KEYED ? "3 5" : "4 5" : o & KEYED ? "1 3 5" : "0 1 2 3 4 5");
-            CHECK(report.delivered + report.coalesced == 6 && report.dropped == 0);
+            CHECK(report.delivered + report.coalesced == 6);
+            CHECK(report.dropped == 0);
             size_t copies = 0;
             while (weft_outlet_poll(outlet)) copies++;
             CHECK_EQ(copies, o & CATEGORY ? report.delivered : 0);

@@ -63,7 +63,9 @@ TEST(saving, eight_frames_simulated_again_give_the_same_events_and_a_muted_outle
     CHECK_OK(weft_bus_restore(bus, saved, size));
     CHECK_EQ(weft_bus_frame(bus), 20);
     simulate(8, 8);
-    CHECK(seen.count == 2 * count && weft_bus_time(bus) == time && !weft_outlet_poll(outlet));
+    CHECK(seen.count == 2 * count);
+    CHECK(weft_bus_time(bus) == time);
+    CHECK(!weft_outlet_poll(outlet));
     CHECK(!memcmp(seen.values, seen.values + count, count * sizeof *seen.values));
     weft_outlet_set_muted(outlet, false);
     simulate(1, 1);
@@ -82,7 +84,8 @@ TEST(saving, is_refused_while_work_is_unjoined_or_the_buffer_is_small) {
     size_t needed;
     CHECK_OK(weft_bus_save(bus, NULL, 0, &needed));
     CHECK_EQ(weft_bus_save(bus, saved, needed - 1, &size), WEFT_FULL);
-    CHECK(weft_bus_save(bus, saved, needed, &size) == WEFT_OK && size == needed);
+    CHECK(weft_bus_save(bus, saved, needed, &size) == WEFT_OK);
+    CHECK(size == needed);
 }
 
 static void fill_state(void) {
@@ -99,7 +102,8 @@ static void check_state(void) {
     WATCH(Note);
     WATCH(Other);
     WATCH(Spark);
-    CHECK(weft_bus_frame(bus) == 1 && weft_bus_time(bus) == 1);
+    CHECK(weft_bus_frame(bus) == 1);
+    CHECK(weft_bus_time(bus) == 1);
     for (int i = 0; i < 4; i++) weft_end_frame(bus, 0.5);
     CHECK_SEEN("1 2 3 4 5");
 }

@@ -61,7 +61,8 @@ TEST(delays, draw_on_the_budget_lose_nothing_and_give_it_back) {
     uint32_t count = 0;
     for (int frame = 0; frame < 3; frame++, end_frame())
         while (weft_delay(writer, weft_in_frames(5, 0), Note, count) == WEFT_OK) count++;
-    CHECK(count > 10000 && count < 20000);
+    CHECK(count > 10000);
+    CHECK(count < 20000);
     for (int frame = 0; frame < 5; frame++) end_frame();
     CHECK_EQ(seen.count, count);
     for (uint32_t i = 0; i < count; i++) CHECK_EQ(seen.values[i], i);
@@ -109,7 +110,9 @@ TEST(coalescing, delivers_the_last_in_their_places_wave_by_wave) {
     weft_bus_post(bus, &last, &(Note){4}, 4);
     weft_report report = end_frame();
     CHECK_SEEN("1 2 3 4");
-    CHECK(report.coalesced == 2 && report.dropped == 0 && report.result == WEFT_OK);
+    CHECK(report.coalesced == 2);
+    CHECK(report.dropped == 0);
+    CHECK(report.result == WEFT_OK);
     CHECK_EQ(weft_bus_counts(bus, &last).coalesced, 2);
 }
 

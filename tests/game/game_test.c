@@ -56,7 +56,8 @@ static uint64_t play_bumps(bool reversed) {
 
 TEST(game, the_hash_changes_when_events_are_applied_in_another_order) {
     uint64_t hash = play_bumps(false);
-    CHECK(play_bumps(false) == hash && play_bumps(true) != hash);
+    CHECK(play_bumps(false) == hash);
+    CHECK(play_bumps(true) != hash);
 }
 
 static size_t from_jobs;
@@ -73,13 +74,17 @@ TEST(game, a_large_crowd_lasts_and_is_busy_with_nothing_dropped_and_no_allocatio
     for (int frame = 0; frame < 600; frame++, from_jobs = 0) {
         if (frame == 400) calls = heap.calls;
         weft_report report = step();
-        CHECK(report.result == WEFT_OK && !report.dropped && !report.late);
+        CHECK(report.result == WEFT_OK);
+        CHECK(!report.dropped);
+        CHECK(!report.late);
         CHECK(weft_scene_layer(game->scene, LAYER_ENEMIES).count > crowd * 9 / 10);
         CHECK_EQ(weft_pool_active(game->debuff_pool),
                  weft_scene_components(game->scene, weft_typeof(Chill)).count);
         busy_frames += from_jobs >= crowd / 4;
     }
-    CHECK(busy_frames > 300 && game->player.shots > 0 && game->sounds > 0);
+    CHECK(busy_frames > 300);
+    CHECK(game->player.shots > 0);
+    CHECK(game->sounds > 0);
     CHECK_EQ(heap.calls, calls);
     finish();
 }

@@ -143,7 +143,8 @@ static void await_sibling(weft_writer *out, void *sibling) {
 
 TEST(jobs, bad_input_is_refused) {
     weft_jobs_desc desc = {.threads = WEFT_MAX_THREADS + 1, .logger = rig_logger};
-    CHECK(weft_jobs_create(&desc, &jobs) == WEFT_INVALID && !jobs);
+    CHECK(weft_jobs_create(&desc, &jobs) == WEFT_INVALID);
+    CHECK(!jobs);
     desc = (weft_jobs_desc){.allocator.free = rig_allocator.free, .logger = rig_logger};
     CHECK_EQ(weft_jobs_create(&desc, &jobs), WEFT_INVALID);
     jobs = make_jobs(1);

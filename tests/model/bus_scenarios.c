@@ -62,7 +62,9 @@ static void nothing(void) {
 
 static void got_1_2_then_3_4(void) {
     dispatch_once();
-    ENSURE(saw_each(4) && saw_before(1, 2) && saw_before(3, 4));
+    ENSURE(saw_each(4));
+    ENSURE(saw_before(1, 2));
+    ENSURE(saw_before(3, 4));
 }
 
 static void two_blocks(void) {
@@ -108,23 +110,28 @@ SCENARIO(lane_lease_and_reclaim, open_bus, {dispatch_twice, post_1_2, post_3_4},
 static Slab *held[MODEL_THREADS + 1];
 
 static void take_two_give_one(void) {
-    Slab *first = weft_slab_take(&bus->slabs, false);
-    held[0] = weft_slab_take(&bus->slabs, false);
-    weft_slab_give(&bus->slabs, first);
+    Slab *first = weft_slab_take(&bus->producers.slabs, false);
+    held[0] = weft_slab_take(&bus->producers.slabs, false);
+    weft_slab_give(&bus->producers.slabs, first);
 }
 
 static void take_one(void) {
-    held[1] = weft_slab_take(&bus->slabs, false);
+    held[1] = weft_slab_take(&bus->producers.slabs, false);
 }
 
 static void take_another(void) {
-    held[2] = weft_slab_take(&bus->slabs, false);
+    held[2] = weft_slab_take(&bus->producers.slabs, false);
 }
 
 static void none_held_twice(void) {
-    for (Slab *slab; (slab = weft_slab_take(&bus->slabs, false));)
-        ENSURE(slab != held[0] && slab != held[1] && slab != held[2]);
-    ENSURE(held[0] != held[1] && held[1] != held[2] && held[0] != held[2]);
+    for (Slab *slab; (slab = weft_slab_take(&bus->producers.slabs, false));) {
+        ENSURE(slab != held[0]);
+        ENSURE(slab != held[1]);
+        ENSURE(slab != held[2]);
+    }
+    ENSURE(held[0] != held[1]);
+    ENSURE(held[1] != held[2]);
+    ENSURE(held[0] != held[2]);
 }
 SCENARIO(aba_in_the_pool, open_bus, {take_two_give_one, take_one, take_another}, none_held_twice);
 
@@ -141,7 +148,8 @@ static void await_and_post(void) {
 
 static void got_1_then_2(void) {
     dispatch_once();
-    ENSURE(saw_each(2) && saw_before(1, 2));
+    ENSURE(saw_each(2));
+    ENSURE(saw_before(1, 2));
 }
 
 static void open_with_lanes_awake(void) {
@@ -182,7 +190,8 @@ static void low_index_second(void) {
 
 static void late_work_is_causal(void) {
     uint64_t late = weft_end_frame(bus, 0).late;
-    ENSURE(saw_each(2) && (late ? saw_before(1, 2) : saw_before(2, 1)));
+    ENSURE(saw_each(2));
+    ENSURE((late ? saw_before(1, 2) : saw_before(2, 1)));
 }
 SCENARIO(late_blocks, open_with_fork, {dispatch_twice, high_index_first, low_index_second},
          late_work_is_causal);
@@ -191,7 +200,7 @@ static uint32_t refused;
 
 static void open_exhausted(void) {
     open_bus();
-    while (weft_slab_take(&bus->slabs, false)) continue;
+    while (weft_slab_take(&bus->producers.slabs, false)) continue;
     refused = 0;
 }
 
@@ -206,16 +215,34 @@ static void post_note_and_alarm(void) {
 
 static void all_accounted_for(void) {
     weft_report report = weft_end_frame(bus, 0);
-    ENSURE(refused < 2 && report.delivered == 2 - refused && report.dropped == 1 + refused);
+    ENSURE(refused < 2);
+    ENSURE(report.delivered == 2 - refused);
+    ENSURE(report.dropped == 1 + refused);
 }
 SCENARIO(reserve_under_exhaustion, open_exhausted,
          {dispatch_twice, post_alarm, post_note_and_alarm}, all_accounted_for);
 
+static void fork_and_ring(void) {
+    weft_writer parent = weft_writer_open(bus);
+    weft_writer child = weft_writer_begin(weft_writer_fork(&parent), 0);
+    ENSURE(weft_publish(&child, Note, 9) == WEFT_FULL);
+    if (weft_publish(&child, Alarm, 2) != WEFT_OK) add_relaxed(&refused, 1);
+    weft_writer_end(&child);
+}
+
+static void nothing_accepted_is_lost(void) {
+    weft_report report = weft_end_frame(bus, 0);
+    ENSURE(report.delivered == 2 - refused);
+    ENSURE(report.dropped == 1 + refused);
+}
+SCENARIO(a_starved_fork, open_exhausted, {dispatch_twice, post_alarm, fork_and_ring},
+         nothing_accepted_is_lost);
+
 // A lease that is given up again must not hide the commit before it from the scan.
 static void open_with_two_slabs(void) {
     open_with_lanes_awake();
-    while (weft_slab_take(&bus->slabs, false)) continue;
-    bus->lanes.at[0].cursor = (unsigned char *)bus->lanes.at[0].piece - 400;
+    while (weft_slab_take(&bus->producers.slabs, false)) continue;
+    bus->producers.lanes.at[0].cursor = (unsigned char *)bus->producers.lanes.at[0].piece - 400;
 }
 
 static void await_and_post_elsewhere(void) {
@@ -225,9 +252,11 @@ static void await_and_post_elsewhere(void) {
 }
 
 static void collect_once(void) {
-    weft_lanes_collect(bus);
-    ENSURE(bus->merge.pending.count != 3 ||
-           bus->merge.pending.at[2].piece->end - bus->merge.pending.at[2].piece->begin < 400);
+    weft_inbox_collect(&bus->order.merge.inbox);
+    ENSURE(bus->order.merge.inbox.pending.count != 3 ||
+           bus->order.merge.inbox.pending.at[2].piece->end -
+                   bus->order.merge.inbox.pending.at[2].piece->begin <
+               400);
 }
 SCENARIO(a_cancelled_lease, open_with_two_slabs,
          {collect_once, post_and_signal, await_and_post_elsewhere}, got_1_then_2);

@@ -12,6 +12,10 @@ static void open_deque(void) {
     memset(taken, 0, sizeof taken);
 }
 
+static bool any_job(const void *context, uint32_t job) {
+    return true;
+}
+
 static void use(uint32_t item) {
     if (item != NO_JOB) taken[item] += payloads[item];
 }
@@ -21,7 +25,7 @@ static void push_and_pop(uint32_t count) {
         payloads[item] = 1;
         deque_push(&deque, item);
     }
-    for (uint32_t i = 0; i < count; i++) use(deque_pop(&deque));
+    for (uint32_t i = 0; i < count; i++) use(deque_pop_above(&deque, 0));
 }
 
 static void own_one(void) {
@@ -33,8 +37,8 @@ static void own_three(void) {
 }
 
 static void steal_two(void) {
-    use(deque_steal(&deque));
-    use(deque_steal(&deque));
+    use(deque_steal(&deque, any_job, NULL));
+    use(deque_steal(&deque, any_job, NULL));
 }
 
 static void one_taken(void) {
@@ -42,7 +46,9 @@ static void one_taken(void) {
 }
 
 static void three_taken(void) {
-    ENSURE(taken[0] == 1 && taken[1] == 1 && taken[2] == 1);
+    ENSURE(taken[0] == 1);
+    ENSURE(taken[1] == 1);
+    ENSURE(taken[2] == 1);
 }
 SCENARIO(deque_last_item, open_deque, {own_one, steal_two, steal_two}, one_taken);
 SCENARIO(deque_pop_against_steals, open_deque, {own_three, steal_two, steal_two}, three_taken);
@@ -142,7 +148,8 @@ SCENARIO(guests_share_seats, open_no_worker, {first_guest, second_guest, nothing
 static void await_child(weft_writer *writer, void *user) {
     weft_job child;
     weft_job_start(jobs, writer, .run = mark, .user = results, .id = &child);
-    ENSURE(weft_job_wait(jobs, child) == WEFT_OK && results[0] == 1);
+    ENSURE(weft_job_wait(jobs, child) == WEFT_OK);
+    ENSURE(results[0] == 1);
 }
 
 static void start_parent(void) {
@@ -155,10 +162,42 @@ static void start_parent(void) {
 static void help_then_start(void) {
     Scope scope;
     weft_scope_enter(jobs, &scope);
-    uint32_t stolen = deque_steal(&jobs->seats[0].deque);
-    if (stolen != NO_JOB) weft_job_run(jobs, &jobs->pool[stolen]);
+    uint32_t stolen = deque_steal(&jobs->seats[0].deque, any_job, NULL);
+    if (stolen != NO_JOB) weft_job_run(jobs, &jobs->pool[stolen], true);
     weft_job_start(jobs, &no_writer, .run = mark, .user = results + 1);
     weft_scope_leave(&scope);
 }
 SCENARIO(a_slot_is_reused_under_a_waiter, open_no_worker, {start_parent, help_then_start, nothing},
+         NULL);
+
+static void start_grandchild(weft_writer *writer, void *user) {
+    weft_job_start(jobs, writer, .run = mark, .user = results);
+}
+
+static void await_family(weft_writer *writer, void *user) {
+    weft_job child;
+    weft_job_start(jobs, writer, .run = start_grandchild, .id = &child);
+    send_signal();
+    ENSURE(weft_job_wait(jobs, child) == WEFT_OK);
+    ENSURE(results[0] == 1);
+}
+
+static void start_family(void) {
+    weft_job parent;
+    weft_writer own = {0};
+    weft_job_start(jobs, &own, .run = await_family, .id = &parent);
+    weft_job_wait(jobs, parent);
+}
+
+// A guest runs the child, and leaves with the grandchild behind a job that the waiter may not take.
+static void help_and_leave(void) {
+    await_signal();
+    Scope scope;
+    weft_scope_enter(jobs, &scope);
+    weft_job_start(jobs, &no_writer, .run = mark, .user = results + 1);
+    uint32_t stolen = deque_steal(&jobs->seats[0].deque, any_job, NULL);
+    if (stolen != NO_JOB) weft_job_run(jobs, &jobs->pool[stolen], true);
+    weft_scope_leave(&scope);
+}
+SCENARIO(a_guest_leaves_no_job_stranded, open_no_worker, {start_family, help_and_leave, nothing},
          NULL);

@@ -1,4 +1,5 @@
-#include "../../render/src/handover.h"
+#include "../../bus/src/base/triple.h"
+#include "../../bus/src/deliver/outlet.h"
 #include "rig.h"
 
 static weft_outlet *outlet;
@@ -62,6 +63,27 @@ static void send_from_two_slots(void) {
 SCENARIO(outlet_subscription_while_reading, open_outlet, {send_from_two_slots, poll_often, nothing},
          NULL);
 
+// The second subscription gets the first one's buffers only if the reader is done with them.
+static void send_through_two_subscriptions(void) {
+    for (uint32_t value = 1; value <= 3; value++) {
+        weft_subscription id;
+        weft_subscribe(bus, Alarm, .outlet = outlet, .id = &id);
+        send_sized(weft_typeof(Alarm), value, 100);
+        if (value == 2) send_sized(weft_typeof(Alarm), value + 1, 100), value++;
+        weft_unsubscribe(bus, id);
+    }
+    for (int i = 0; i < 2; i++) weft_latests_trim(outlet);
+}
+
+static void the_newest_of_each_arrived(void) {
+    poll_often();
+    ENSURE(read_count + weft_outlet_dropped(outlet) == 3);
+    ENSURE(read_count >= 2);
+    ENSURE(last_read == 3);
+}
+SCENARIO(outlet_subscriptions_end_while_reading, open_outlet,
+         {send_through_two_subscriptions, poll_often, nothing}, the_newest_of_each_arrived);
+
 static void wait_for_two(void) {
     while (last_read != 2) take(weft_outlet_wait(outlet, WEFT_FOREVER));
 }
@@ -82,27 +104,40 @@ static void wake_with_message(void) {
 }
 
 static void wait_for_wake(void) {
-    ENSURE(!weft_outlet_wait(outlet, WEFT_FOREVER) && message == 1);
+    ENSURE(!weft_outlet_wait(outlet, WEFT_FOREVER));
+    ENSURE(message == 1);
 }
 SCENARIO(outlet_wake_call, open_outlet, {wake_with_message, wait_for_wake, nothing}, NULL);
 
-static Handover handover;
+static void send_and_wake(void) {
+    send_two_notes();
+    weft_outlet_wake(outlet);
+}
+
+static void read_until_woken(void) {
+    for (const weft_event *event; (event = weft_outlet_wait(outlet, WEFT_FOREVER));) take(event);
+    ENSURE(read_count == 2);
+}
+SCENARIO(outlet_is_drained_before_a_wake, open_outlet, {send_and_wake, read_until_woken, nothing},
+         NULL);
+
+static Triple handover;
 static int buffers[3];
 
 static void open_handover(void) {
-    handover = (Handover)HANDOVER_START;
+    handover = (Triple)TRIPLE_START;
 }
 
 static void present_frames(void) {
     for (int frame = 1; frame <= 4; frame++) {
         buffers[handover.back] = frame;
-        handover_give(&handover);
+        triple_give(&handover);
     }
 }
 
 static void draw_frames(void) {
     for (int drawn = 0; drawn != 4; model_yield()) {
-        if (!handover_take(&handover)) continue;
+        if (!triple_take(&handover)) continue;
         ENSURE(buffers[handover.front] > drawn);
         drawn = buffers[handover.front];
     }

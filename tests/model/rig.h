@@ -1,7 +1,8 @@
 // The bus that scenarios start from. Events carry a number, and the handler notes it down.
 #pragma once
 
-#include "../../bus/src/bus.h"
+#include "../../bus/src/base/os.h"
+#include "../../bus/src/frame/bus.h"
 
 #include <weft/outlet.h>
 

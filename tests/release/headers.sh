@@ -6,8 +6,8 @@ source "$SOURCE/tests/support/check.sh"
 
 cmake -DGLAD=glad "-DOUT=$PWD" -P "$SOURCE/cmake/Glad.cmake"
 flags=(-fsyntax-only -Werror -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Iinclude
-    -isystem "$(pkg-config --variable=includedir sdl2)/SDL2" "-I$SOURCE/"{bus,jobs,scene,render,tools/trace}/include)
-mapfile -t headers < <(find "$SOURCE"/{bus,jobs,scene,render,tools/trace}/include include -name '*.h*' -printf '%f\n')
+    -isystem "$(pkg-config --variable=includedir sdl2)/SDL2" "-I$SOURCE/"{bus,jobs,scene,render,trace}/include)
+mapfile -t headers < <(find "$SOURCE"/{bus,jobs,scene,render,trace}/include include -name '*.h*' -printf '%f\n')
 
 # refuses CODE PATTERN: C++ that must not compile, and the sentence that says why.
 refuses() {

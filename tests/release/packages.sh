@@ -47,6 +47,22 @@ FetchContent_MakeAvailable(weft)"
 gcc -std=c11 "-I$SOURCE/"{bus,jobs}/include main.c "$SOURCE"/{bus,jobs}/src/*.c -o by_hand
 check_program ./by_hand
 
+mkdir copied
+cp -r "$SOURCE/bus" copied
+gcc -std=c11 -Icopied/bus/include "$SOURCE/examples/smallest.c" copied/bus/src/weft.c -o one_file
+./one_file >/dev/null
+exits 0 cmake -S copied/bus -B copied/build
+exits 0 cmake --build copied/build
+echo "works: the bus alone"
+
+# Without GLFW, the bus's tests still run, and nothing of weft::render is installed.
+exits 0 cmake -S origin -B headless -DWEFT_RENDER=OFF -DWEFT_TESTS=ON -DCMAKE_BUILD_TYPE=Debug "${bare[0]}"
+exits 0 cmake --build headless --target weft_{scene,input,trace} order_test
+exits 0 ctest --test-dir headless --no-tests=error -R bus/order
+exits 0 cmake --install headless --prefix "$PWD/headless/prefix"
+same "$(cd headless/prefix/include/weft && ls -- *{input,render,gl}* 2>/dev/null)" input.h
+echo "works: without GLFW"
+
 # An engine with a glad and a GLFW target of its own.
 glad --quiet --reproducible --api gl:core=3.3 --extensions= --out-path own_glad c
 echo '#include <glad/gl.h>
@@ -61,7 +77,8 @@ target_link_libraries(glad PUBLIC weft::render)
 link_libraries(glad)"
 
 for shared in OFF ON; do
-    exits 0 cmake -S origin -B "build-$shared" -DBUILD_SHARED_LIBS=$shared -DWEFT_TESTS=OFF -DWEFT_PROGRAMS=ON
+    exits 0 cmake -S origin -B "build-$shared" -DBUILD_SHARED_LIBS=$shared -DWEFT_TESTS=OFF -DWEFT_PROGRAMS=ON \
+        -DCMAKE_UNITY_BUILD=$shared -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
     exits 0 cmake --build "build-$shared" --target package
     prefix="$PWD/unpacked $shared"
     mkdir "$prefix"
@@ -86,9 +103,10 @@ link_libraries(weft::render weft::trace)' "-DCMAKE_PREFIX_PATH=$prefix"
     ./pinned
 done
 
-# The shared libraries export exactly the pinned symbols, and OpenGL's pointers.
+# The shared libraries export exactly the pinned symbols, private ones and OpenGL's pointers.
 nm -D --defined-only -j "$libdir"/libweft_*.so | grep -vE '^$|:$|^weft_(glad|GLAD)' | sort >exported
 grep -oE '^(FUNCTION|TYPE)\(\w+' "$SOURCE/tests/release/pinned.c" |
-    sed 's/FUNCTION(//; s/TYPE(\(.*\)/\1_weft_type/' | sort | diff - exported
+    sed 's/FUNCTION(//; s/TYPE(\(.*\)/\1_weft_type/' | sort | diff - <(grep -v '_$' exported)
+test -e "$libdir/libweft_bus.so.2"
 if grep -v '^weft_' exported; then fail "a symbol lacks the prefix"; fi
 echo "works: the archives, static and shared, with $(wc -l <exported) symbols"

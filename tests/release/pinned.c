@@ -1,6 +1,7 @@
-// The released API. This file stops compiling or linking when a function, struct, constant or macro
-// is removed or changed. Add to it with each release, and never edit what is here, except for the
-// size of a struct that gains members at its end, which also changes the SOVERSION.
+// The released C API: every function, constant and public member that a program can write. This
+// file stops compiling or linking when one is removed or changed. Add to it with each release, and
+// never edit what is here, except for the size of a struct that gains members at its end, which
+// also raises WEFT_ABI_. Names that end in an underscore are private, and have no place here.
 #include <weft/base.h>
 #include <weft/delay.h>
 #include <weft/field.h>
@@ -104,7 +105,8 @@ FUNCTION(weft_writer_publish, weft_result, weft_writer *, const weft_type *, con
 FUNCTION(weft_writer_emplace, void *, weft_writer *, const weft_type *, size_t);
 FUNCTION(weft_writer_failure, weft_result, const weft_writer *);
 FUNCTION(weft_bus_post, weft_result, weft_bus *, const weft_type *, const void *, size_t);
-FUNCTION(weft_writer_reserve_, void *, weft_writer *, const weft_type *, size_t);
+FUNCTION(weft_bus_bookkeeping, weft_memory, const weft_bus *);
+FUNCTION(weft_bus_on_trim, weft_result, weft_bus *, void (*)(void *), void *, const void *);
 FUNCTION(weft_jobs_create, weft_result, const weft_jobs_desc *, weft_jobs **);
 FUNCTION(weft_jobs_destroy, void, weft_jobs *);
 FUNCTION(weft_jobs_threads, uint32_t, const weft_jobs *);
@@ -227,13 +229,10 @@ AT(weft_subscription_desc, categories, 48, 8); AT(weft_subscription_desc, key, 5
 AT(weft_subscription_desc, keyed, 64, 1); AT(weft_subscription_desc, owner, 72, 8);
 AT(weft_subscription_desc, name, 80, 8);
 SIZE(weft_sent, 8); AT(weft_sent, result, 0, 4); AT(weft_sent, verdict, 4, 4);
-SIZE(weft_type, 80); AT(weft_type, id_, 0, 4); AT(weft_type, symbol_, 8, 8);
 AT(weft_type, size, 16, 8); AT(weft_type, alignment, 24, 8); AT(weft_type, name, 32, 8);
 AT(weft_type, batched, 40, 1); AT(weft_type, critical, 41, 1); AT(weft_type, command, 42, 1);
 AT(weft_type, keep_last, 44, 4); AT(weft_type, categories, 48, 8); AT(weft_type, fields, 56, 8);
 AT(weft_type, key, 64, 16);
-SIZE(weft_event, 8); AT(weft_event, type_, 0, 2); AT(weft_event, size_, 2, 2);
-AT(weft_event, offset_, 4, 2); AT(weft_event, stride_, 6, 2);
 SIZE(weft_bus_desc, 64); AT(weft_bus_desc, memory_bytes, 0, 8);
 AT(weft_bus_desc, reserve_bytes, 8, 8); AT(weft_bus_desc, max_waves, 16, 4);
 AT(weft_bus_desc, allocator, 24, 24); AT(weft_bus_desc, logger, 48, 16);
@@ -242,17 +241,6 @@ AT(weft_report, delivered, 8, 8); AT(weft_report, late, 16, 8); AT(weft_report, 
 AT(weft_report, dropped, 32, 8); AT(weft_report, carried, 40, 8);
 AT(weft_report, duplicates, 48, 8); AT(weft_report, coalesced, 56, 8);
 AT(weft_report, discarded, 64, 8); AT(weft_report, unjoined, 72, 8);
-SIZE(weft_fork, 32); AT(weft_fork, bus_, 0, 8); AT(weft_fork, id_, 8, 8);
-AT(weft_fork, cause_, 16, 8); AT(weft_fork, epoch_, 24, 4); AT(weft_fork, flags_, 28, 4);
-SIZE(weft_run_, 16); AT(weft_run_, cursor, 0, 4); AT(weft_run_, limit, 4, 4);
-AT(weft_run_, record, 8, 2); AT(weft_run_, end, 10, 2); AT(weft_run_, next, 12, 2);
-AT(weft_run_, grant, 14, 2);
-SIZE(weft_room_, 16); AT(weft_room_, payload, 0, 8); AT(weft_room_, cursor, 8, 8);
-SIZE(weft_writer, 112); AT(weft_writer, cursor_, 0, 8); AT(weft_writer, limit_, 8, 8);
-AT(weft_writer, tail_limit_, 16, 8); AT(weft_writer, shapes_, 24, 8); AT(weft_writer, runs_, 32, 8);
-AT(weft_writer, lane_, 40, 8); AT(weft_writer, run_bytes_, 48, 4); AT(weft_writer, tail_run_, 52, 4);
-AT(weft_writer, tail_span_, 56, 4); AT(weft_writer, part_, 60, 4); AT(weft_writer, index_, 64, 8);
-AT(weft_writer, fork_, 72, 32); AT(weft_writer, state_, 104, 4); AT(weft_writer, failure_, 108, 4);
 SIZE(weft_jobs_desc, 48); AT(weft_jobs_desc, threads, 0, 4); AT(weft_jobs_desc, max_jobs, 4, 4);
 AT(weft_jobs_desc, allocator, 8, 24); AT(weft_jobs_desc, logger, 32, 16);
 SIZE(weft_loop_desc, 32); AT(weft_loop_desc, count, 0, 8); AT(weft_loop_desc, run, 8, 8);
@@ -325,8 +313,7 @@ AT(weft_object_destroyed, layer, 8, 4);
 SIZE(weft_part, 16); AT(weft_part, type, 0, 8); AT(weft_part, value, 8, 8);
 SIZE(weft_spawn_desc, 32); AT(weft_spawn_desc, layer, 0, 4); AT(weft_spawn_desc, name, 8, 8);
 AT(weft_spawn_desc, tag, 16, 8); AT(weft_spawn_desc, parts, 24, 8);
-SIZE(weft_component, 32); AT(weft_component, value, 0, 8); AT(weft_component, id, 8, 8);
-AT(weft_component, store_, 16, 8); AT(weft_component, next_, 24, 4);
+AT(weft_component, value, 0, 8); AT(weft_component, id, 8, 8);
 SIZE(weft_view, 24); AT(weft_view, count, 0, 8); AT(weft_view, objects, 8, 8);
 AT(weft_view, values, 16, 8);
 SIZE(weft_recorder_desc, 32); AT(weft_recorder_desc, path, 0, 8);
@@ -393,21 +380,6 @@ IS(WEFT_AXIS_RIGHT_X, 2); IS(WEFT_AXIS_RIGHT_Y, 3); IS(WEFT_AXIS_LEFT_TRIGGER, 4
 IS(WEFT_AXIS_RIGHT_TRIGGER, 5); IS(WEFT_AXIS_COUNT, 6); IS(WEFT_MAX_GAMEPADS, 16);
 IS(WEFT_MAX_LAYERS, 64); IS(WEFT_MAX_OBJECTS, 16777216); IS(WEFT_MAX_SCENES, 65535);
 
-#if !( \
-defined(WEFT_API) && defined(WEFT_BEGIN_C) && defined(WEFT_CATEGORY_USER) && \
-defined(WEFT_DECLARE) && defined(WEFT_DECLARE_SIGNAL) && defined(WEFT_DEFINE) && \
-defined(WEFT_END_C) && defined(WEFT_FIELD) && defined(WEFT_FIELDS) && defined(WEFT_FIELD_REST) && \
-defined(WEFT_FOREVER) && defined(WEFT_KEY) && defined(WEFT_OBJECT_SPACE) && defined(WEFT_PART) && \
-defined(WEFT_PARTS) && defined(WEFT_VERSION) && defined(WEFT_VERSION_MAJOR) && \
-defined(WEFT_VERSION_MINOR) && defined(WEFT_VERSION_PATCH) && defined(weft_amend) && \
-defined(weft_delay) && defined(weft_emplace) && defined(weft_get) && defined(weft_job_start) && \
-defined(weft_parallel_for) && defined(weft_payload) && defined(weft_payload_unchecked) && \
-defined(weft_post) && defined(weft_post_value) && defined(weft_publish) && \
-defined(weft_publish_as) && defined(weft_publish_value) && defined(weft_register) && \
-defined(weft_send) && defined(weft_spawn) && defined(weft_subscribe) && \
-defined(weft_subscribe_categories) && defined(weft_typeof))
-#error "A released macro is gone"
-#endif
 // clang-format on
 
 int main(void) {

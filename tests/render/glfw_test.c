@@ -77,7 +77,8 @@ TEST(glfw, real_input_arrives_in_order_and_the_engines_callbacks_keep_working) {
     CHECK(engine_keys >= 4);
     CHECK_EQ(weft_glfw_attach(bus, window, 5), WEFT_CONFLICT);
     CHECK_OK(weft_glfw_detach(window));
-    CHECK(glfwSetKeyCallback(window, NULL) == engine_key && !glfwSetCharCallback(window, NULL));
+    CHECK(glfwSetKeyCallback(window, NULL) == engine_key);
+    CHECK(!glfwSetCharCallback(window, NULL));
     CHECK_EQ(weft_glfw_detach(window), WEFT_STALE);
 }
 
@@ -111,7 +112,8 @@ TEST(glfw, several_windows_are_told_apart_by_id) {
     CHECK_EQ(weft_window_create(bus, NULL, &third), WEFT_CONFLICT);
     weft_post(bus, weft_window_closing, 1);
     end_frame();
-    CHECK(weft_window_poll(first) && !weft_window_poll(second));
+    CHECK(weft_window_poll(first));
+    CHECK(!weft_window_poll(second));
     weft_window_destroy(first);
     weft_window_destroy(second);
 }

@@ -21,7 +21,9 @@ static void draw(const void *data, weft_size size, void *user) {
     (void)user;
     GLint viewport[4];
     glGetIntegerv(GL_VIEWPORT, viewport);
-    CHECK(started && size.width > 0 && size.height > 0);
+    CHECK(started);
+    CHECK(size.width > 0);
+    CHECK(size.height > 0);
     draws++;
     viewport_width = viewport[2];
     drawn_width = size.width;
@@ -62,15 +64,19 @@ static void await(atomic_int *value, int wanted) {
 TEST(window, the_renderer_gets_the_first_size_and_the_newest_data) {
     for (int on_main = 0; on_main < 2; on_main++) {
         open_window(on_main);
-        CHECK(weft_window_handle(window) && weft_window_size(window).height == 200);
+        CHECK(weft_window_handle(window));
+        CHECK(weft_window_size(window).height == 200);
         CHECK(weft_window_vsync(window));
         weft_window_set_vsync(window, false);
         CHECK(!weft_window_vsync(window));
         for (int i = 1; i <= 50; i++) present(100 * on_main + i);
         weft_window_destroy(window);
         CHECK_EQ(drawn_value, 100 * on_main + 50);
-        CHECK(drawn_width == 320 && viewport_width == 320 && on_main_thread == on_main);
-        CHECK(started == on_main + 1 && stopped == on_main + 1);
+        CHECK(drawn_width == 320);
+        CHECK(viewport_width == 320);
+        CHECK(on_main_thread == on_main);
+        CHECK(started == on_main + 1);
+        CHECK(stopped == on_main + 1);
     }
 }
 
@@ -97,7 +103,8 @@ TEST(window, a_handler_can_cancel_a_close) {
     weft_post(bus, weft_window_closing, 7);
     present(1);
     await(&drawn_value, 1);
-    CHECK(weft_window_poll(window) && !stopped);
+    CHECK(weft_window_poll(window));
+    CHECK(!stopped);
     weft_unsubscribe(bus, veto);
     weft_post(bus, weft_window_closing, 7);
     end_frame();
@@ -122,5 +129,6 @@ TEST(window, a_failed_allocation_or_thread_is_a_clear_error) {
     }
     rig_open(NULL);
     threads_left = 0;
-    CHECK(weft_window_create(bus, NULL, &window) == WEFT_UNAVAILABLE && !window);
+    CHECK(weft_window_create(bus, NULL, &window) == WEFT_UNAVAILABLE);
+    CHECK(!window);
 }

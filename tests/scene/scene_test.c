@@ -14,9 +14,9 @@ static weft_verdict note_birth(const weft_event *event, weft_writer *out, void *
 
 static void open_scene(void) {
     CHECK_OK(weft_scene_create(bus, &scene));
-    CHECK_OK(weft_scene_register(scene, weft_typeof(Note)) |
-             weft_scene_register(scene, weft_typeof(Other)) |
-             weft_scene_register(scene, weft_typeof(Ping)));
+    CHECK_OK(weft_scene_register(scene, weft_typeof(Note)));
+    CHECK_OK(weft_scene_register(scene, weft_typeof(Other)));
+    CHECK_OK(weft_scene_register(scene, weft_typeof(Ping)));
     weft_subscribe_categories(bus, WEFT_CATEGORY_OBJECT, .handler = note_birth);
 }
 
@@ -34,8 +34,9 @@ TEST(scene, an_object_lives_from_its_dispatch_to_its_one_destroyed_event) {
     CHECK_EQ(weft_scene_layer(scene, 3).count, 0);
     end_frame();
     weft_object hero = born[0];
-    CHECK(weft_object_layer(scene, hero) == 3 && weft_get(scene, hero, Ping) &&
-          !weft_get(scene, hero, Other));
+    CHECK(weft_object_layer(scene, hero) == 3);
+    CHECK(weft_get(scene, hero, Ping));
+    CHECK(!weft_get(scene, hero, Other));
     CHECK_TEXT(weft_object_name(scene, hero), "hero");
     weft_subscription id;
     weft_subscribe(bus, weft_object_destroyed, .handler = read_the_dying, .key = hero, .id = &id);
@@ -45,9 +46,12 @@ TEST(scene, an_object_lives_from_its_dispatch_to_its_one_destroyed_event) {
     end_frame();
     CHECK_SEEN("7");
     CHECK_EQ(weft_unsubscribe(bus, id), WEFT_STALE);
-    CHECK(born[0] != hero && !weft_object_exists(scene, hero) && !weft_get(scene, hero, Note));
-    CHECK(!weft_object_name(scene, born[0]) && weft_object_layer(scene, hero) == -1 &&
-          !weft_object_exists(scene, 0));
+    CHECK(born[0] != hero);
+    CHECK(!weft_object_exists(scene, hero));
+    CHECK(!weft_get(scene, hero, Note));
+    CHECK(!weft_object_name(scene, born[0]));
+    CHECK(weft_object_layer(scene, hero) == -1);
+    CHECK(!weft_object_exists(scene, 0));
     weft_scene_destroy(scene);
 }
 
@@ -72,7 +76,8 @@ TEST(scene, a_bad_spawn_is_reported_and_changes_nothing) {
     end_frame();
     CHECK_LOGGED(WEFT_LIMIT, "weft_spawn", "");
     CHECK_LOGGED(WEFT_UNREGISTERED, "weft_spawn", "Stranger");
-    CHECK(!born[0] && !weft_scene_components(scene, weft_typeof(Note)).count);
+    CHECK(!born[0]);
+    CHECK(!weft_scene_components(scene, weft_typeof(Note)).count);
     weft_scene_destroy(scene);
 }
 

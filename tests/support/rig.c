@@ -56,7 +56,8 @@ static void keep(const weft_diagnostic *diagnostic, void *user) {
     snprintf(logged[logged_count++ % COUNT(logged)], sizeof *logged, "%d %s %s", diagnostic->code,
              diagnostic->call, diagnostic->type);
     snprintf(last_message, sizeof last_message, "%s", diagnostic->message);
-    CHECK(strstr(last_message, diagnostic->call) && strstr(last_message, diagnostic->type));
+    CHECK(strstr(last_message, diagnostic->call));
+    CHECK(strstr(last_message, diagnostic->type));
 }
 
 const weft_allocator rig_allocator = {allocate, release, NULL};
@@ -81,8 +82,12 @@ void rig_open(const weft_bus_desc *desc) {
     full.logger = rig_logger;
     CHECK_OK(weft_bus_create(&full, &bus));
     writer = weft_bus_writer(bus);
-    CHECK_OK(weft_register(bus, Note) | weft_register(bus, Other) | weft_register(bus, Spark) |
-             weft_register(bus, Ash) | weft_register(bus, Alarm) | weft_register(bus, Ping));
+    CHECK_OK(weft_register(bus, Note));
+    CHECK_OK(weft_register(bus, Other));
+    CHECK_OK(weft_register(bus, Spark));
+    CHECK_OK(weft_register(bus, Ash));
+    CHECK_OK(weft_register(bus, Alarm));
+    CHECK_OK(weft_register(bus, Ping));
 }
 
 void rig_close(void) {
@@ -154,6 +159,10 @@ void note_on(weft_fork fork, uint64_t index, uint32_t value) {
 
 weft_report end_frame(void) {
     return weft_end_frame(bus, 1.0 / 60);
+}
+
+void pass_quiet_frames(void) {
+    for (int frame = 0; frame < 512; frame++) weft_end_frame(bus, 0);
 }
 
 weft_jobs *make_jobs(uint32_t threads) {

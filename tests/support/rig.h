@@ -82,6 +82,9 @@ weft_handler mark_handled, mark_ignored, mark_consumed;
 void note_on(weft_fork fork, uint64_t index, uint32_t value);
 
 weft_report end_frame(void);
+
+/// Ends as many frames as it takes for unused memory to be given back.
+void pass_quiet_frames(void);
 weft_jobs *make_jobs(uint32_t threads);
 
 /// Calls `run` with 0 to `count - 1`, each on a thread of its own. `start` does not wait for them.

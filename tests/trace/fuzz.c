@@ -1,6 +1,6 @@
 // Feeds the reader a file as it is, and then the same bytes as a chunk behind valid checksums.
-#include "../../tools/trace/src/compare.h"
-#include "../../tools/trace/src/reader.h"
+#include "../../trace/src/compare.h"
+#include "../../trace/src/reader.h"
 
 #include <stdlib.h>
 #include <weft/text.h>
@@ -11,26 +11,26 @@ static Reader reader;
 static void use_frame(Frame frame) {
     char text[PRINTABLE_BYTES];
     Entry previous = {0};
-    for (Entry entry; weft_frame_next(&frame, &entry);) {
+    for (Entry entry; weft_frame_next_(&frame, &entry);) {
         if (entry.kind == ENTRY_CANCEL) continue;
         weft_payload_text(entry.seen.type, entry.seen.payload, entry.seen.size, text, sizeof text);
-        if (strchr(text, '\x1b') || strchr(weft_printable(entry.seen.type->name, text), '\n'))
+        if (strchr(text, '\x1b') || strchr(weft_printable_(entry.seen.type->name, text), '\n'))
             abort();
         if (previous.seen.payload &&
-            !weft_changed_field(previous.seen.type, entry.seen.type, false))
-            weft_differing_field(&previous, &entry);
+            !weft_changed_field_(previous.seen.type, entry.seen.type, false))
+            weft_differing_field_(&previous, &entry);
         previous = entry;
     }
 }
 
 static void read_file(const void *bytes, size_t size) {
     memset(&reader, 0, offsetof(Reader, types));
-    if (weft_reader_open(&reader, fmemopen((void *)bytes, size, "rb")) == WEFT_OK) {
+    if (weft_recording_open_(&reader, fmemopen((void *)bytes, size, "rb")) == WEFT_OK) {
         Frame frame;
-        for (Step step; (step = weft_reader_next(&reader, &frame)) != STEP_END;)
+        for (Step step; (step = weft_recording_next_(&reader, &frame)) != STEP_END;)
             if (step == STEP_FRAME) use_frame(frame);
     }
-    weft_reader_close(&reader);
+    weft_recording_close_(&reader);
 }
 
 static void read_as_chunk(const void *bytes, size_t size, uint16_t row_bytes) {

@@ -164,7 +164,8 @@ TEST(replay, reads_a_regular_chunk_that_was_stored_by_columns) {
         weft_replay *replay;
         CHECK_OK(weft_replay_create(bus, files[i], &replay));
         for (double dt; weft_replay_next(replay, &dt); weft_end_frame(bus, dt)) publish_pairs();
-        CHECK(weft_replay_result(replay) == WEFT_OK && weft_bus_frame(bus) == 1);
+        CHECK(weft_replay_result(replay) == WEFT_OK);
+        CHECK(weft_bus_frame(bus) == 1);
         weft_replay_destroy(replay);
     }
 }
@@ -187,21 +188,75 @@ TEST(recorder, keeps_the_last_frames_or_only_some_types) {
     CHECK_EQ(replay(path), WEFT_INVALID);
 }
 
-TEST(recorder, every_flipped_byte_and_every_cut_is_reported) {
+enum { FILE_HEADER_BYTES = 24, VERSION_AT = 8, CHUNK_HEADER_BYTES = 64 };
+
+// Records the story, and opens the file to spoil it.
+static int open_recording(off_t *size) {
     make_path();
     record((weft_recorder_desc){.path = path});
     int file = open(path, O_RDWR);
-    for (off_t at = lseek(file, 0, SEEK_END); at--;) {
-        unsigned char byte;
-        CHECK(pread(file, &byte, 1, at) == 1 && pwrite(file, &(char){(char)~byte}, 1, at) == 1);
-        for (int cut = 0; cut < 2; cut++) {
-            open_world(1);
-            weft_result result = replay(path);
-            CHECK(logged_count == 1 && result != WEFT_DIVERGED);
-            CHECK_EQ(ftruncate(file, at), 0);
-        }
+    *size = lseek(file, 0, SEEK_END);
+    CHECK(*size > FILE_HEADER_BYTES + 2 * CHUNK_HEADER_BYTES);
+    return file;
+}
+
+static void flip(int file, off_t at) {
+    unsigned char byte;
+    CHECK_EQ(pread(file, &byte, 1, at), 1);
+    CHECK_EQ(pwrite(file, &(char){(char)~byte}, 1, at), 1);
+}
+
+TEST(recorder, every_flipped_byte_stops_the_replay_and_is_named) {
+    off_t size;
+    int file = open_recording(&size);
+    for (off_t at = 0; at < size; at++) {
+        rig_seed = (uint64_t)at;
+        flip(file, at);
+        open_world(1);
+        bool in_version = at >= VERSION_AT && at < VERSION_AT + 4;
+        CHECK_EQ(replay(path), in_version ? WEFT_NEWER : WEFT_DAMAGED);
+        CHECK_EQ(logged_count, 1);
+        CHECK(strstr(last_message, in_version ? "format version" : "damaged"));
+        CHECK_EQ(weft_bus_frame(bus) == 4, at >= size - CHUNK_HEADER_BYTES);
+        flip(file, at);
+    }
+    open_world(1);
+    CHECK_OK(replay(path));
+    close(file);
+}
+
+TEST(recorder, every_cut_is_named_and_leaves_the_whole_chunks_before_it) {
+    off_t size;
+    int file = open_recording(&size);
+    for (off_t at = size; at--;) {
+        rig_seed = (uint64_t)at;
+        CHECK_EQ(ftruncate(file, at), 0);
+        open_world(1);
+        CHECK_EQ(replay(path), at < FILE_HEADER_BYTES ? WEFT_DAMAGED : WEFT_OK);
+        CHECK_EQ(logged_count, 1);
+        CHECK(strstr(last_message, at ? "cut short" : "empty"));
+        CHECK_EQ(weft_bus_frame(bus) == 4, at >= size - CHUNK_HEADER_BYTES);
     }
     close(file);
+}
+
+TEST(recorder, gives_back_the_memory_of_a_large_frame) {
+    const weft_recorder_desc descs[] = {{.path = "/dev/null", .lossless = true},
+                                        {.last_frames = 3}};
+    for (size_t i = 0; i < COUNT(descs); i++) {
+        weft_recorder *recorder;
+        CHECK_OK(weft_recorder_create(bus, &descs[i], &recorder));
+        size_t before = heap.live_bytes;
+        for (int n = 0; n < 300; n++) memset(weft_emplace(writer, Note, 32000), n, 32000);
+        CHECK_OK(end_frame().result);
+        CHECK(heap.live_bytes > before + (9 << 20));
+        // A chunk is the writing thread's until it is on the disk, however long that takes.
+        for (int frame = 0; heap.live_bytes > before + (1 << 20); frame++, sched_yield()) {
+            CHECK(frame < (descs[i].path ? 10000000 : 512));
+            end_frame();
+        }
+        CHECK_OK(weft_recorder_destroy(recorder));
+    }
 }
 
 static int pipe_end;
@@ -241,7 +296,8 @@ TEST(recorder, a_stalled_disk_leaves_a_gap_and_never_stalls_the_game) {
     weft_replay *again;
     weft_replay_create(bus, path, &again);
     for (double dt; weft_replay_next(again, &dt);) noisy_frame();
-    CHECK(weft_replay_result(again) == WEFT_DAMAGED && strstr(last_message, "a gap") &&
-          weft_bus_frame(bus) > 0);
+    CHECK(weft_replay_result(again) == WEFT_DAMAGED);
+    CHECK(strstr(last_message, "a gap"));
+    CHECK(weft_bus_frame(bus) > 0);
     weft_replay_destroy(again);
 }

@@ -125,7 +125,8 @@ TEST(faults, a_thread_that_cannot_start_is_a_clear_error) {
     for (int left = 0; left < 3; left++) {
         threads_left = left;
         weft_jobs_desc desc = {.threads = 4, .allocator = rig_allocator, .logger = rig_logger};
-        CHECK(weft_jobs_create(&desc, &jobs) == WEFT_UNAVAILABLE && !jobs);
+        CHECK(weft_jobs_create(&desc, &jobs) == WEFT_UNAVAILABLE);
+        CHECK(!jobs);
         CHECK_LOGGED(WEFT_UNAVAILABLE, "weft_jobs_create", "");
     }
     weft_recorder *recorder;

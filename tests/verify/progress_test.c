@@ -68,8 +68,9 @@ TEST(rule_10_progress, a_producer_frozen_anywhere_holds_up_nobody_and_loses_noth
         while (sem_wait(&frozen) != 0) continue;
         delivered += end_frame().delivered + end_frame().delivered;
         weft_writer other = weft_writer_begin(weft_writer_fork(writer), 0);
-        CHECK_OK(weft_post(bus, Other, 2) | weft_publish(&other, Other, 1) |
-                 weft_writer_end(&other));
+        CHECK_OK(weft_post(bus, Other, 2));
+        CHECK_OK(weft_publish(&other, Other, 1));
+        CHECK_OK(weft_writer_end(&other));
         delivered += end_frame().delivered - 2;
         CHECK_SEEN("1 2");
         sem_post(&thawed);
@@ -77,7 +78,9 @@ TEST(rule_10_progress, a_producer_frozen_anywhere_holds_up_nobody_and_loses_noth
     stop = true;
     pthread_join(producer, NULL);
     delivered += end_frame().delivered + end_frame().delivered;
-    CHECK(sent[0] > 0 && received[0] == sent[0] && received[1] == sent[1]);
+    CHECK(sent[0] > 0);
+    CHECK(received[0] == sent[0]);
+    CHECK(received[1] == sent[1]);
     CHECK_EQ(delivered, (uint64_t)sent[0] + sent[1] + accepted_total);
 }
 

@@ -4,6 +4,7 @@
 #include "rig.h"
 
 #include <weft/delay.h>
+#include <weft/profile.h>
 #include <weft/state.h>
 
 static const RefType TYPES[] = {{"A", .batched = true}, {"B", .command = true},
@@ -17,6 +18,7 @@ typedef struct Pair {
 } Pair;
 
 static bool real;
+static bool flooded; // Handlers publish nothing meanwhile, since the budget may refuse it.
 static RefBus reference;
 static weft_type types[TYPE_COUNT];
 static weft_subscription ids[MOST];
@@ -90,7 +92,7 @@ static int respond(size_t subscriber, const RefEvent *events, size_t count) {
     see((uint32_t)subscriber);
     for (size_t i = 0; i < count; i++) see((uint32_t)(state = state * 31 + events[i].value));
     uint32_t choice = random_below(&state, 60);
-    if (choice < 10) act(writer, state, 0);
+    if (choice < 10 && !flooded) act(writer, state, 0);
     if (choice == 10 || choice == 11) change_subscriptions(&state, choice == 10);
     return choice % 7 == 0 ? CONSUMED : (int)(choice % 2);
 }
@@ -106,7 +108,8 @@ static weft_verdict on_spans(const weft_batch *batch, weft_writer *out, void *us
     static RefEvent events[MOST];
     for (const weft_span *span = batch->spans; span != batch->spans + batch->span_count; span++)
         for (size_t i = 0; i < span->count; i++)
-            events[span->first + i].value = ((const Pair *)span->payloads)[i].value;
+            events[span->first + i].value =
+                *(const uint32_t *)((const char *)span->payloads + i * span->size);
     return (weft_verdict)respond((size_t)user, events, batch->event_count);
 }
 
@@ -140,11 +143,46 @@ static void save_or_restore(bool saving) {
         *(saving ? &state : &reference.state) = saving ? reference.state : state;
 }
 
+// Delays fill the budget. Most soon fire or are cancelled, and a few that are scattered among them
+// stay. The real bus goes first, and the reference is told how many it accepted.
+static void flood(uint64_t state) {
+    static uint32_t accepted;
+    static Pair payload[750];
+    flooded = true;
+    for (uint32_t count = 0; real || count < accepted; count++) {
+        bool stays = count % 8 == 0;
+        RefEvent event = {.type = (int)random_below(&state, TYPE_COUNT), .delayed = true};
+        event.value = (uint32_t)random_next(&state);
+        event.key = random_below(&state, 3);
+        event.tag = stays ? random_below(&state, 4) : 9 * (count % 2);
+        *(count % 3 ? &event.frames : &event.seconds) = stays ? 5 + random_below(&state, 30) : 2;
+        size_t size = sizeof(Pair) * (stays ? 1 : 1 + random_below(&state, COUNT(payload)));
+        payload[0] = (Pair){event.value, event.key};
+        weft_when when = {event.seconds, event.frames, event.tag};
+        if (!real) {
+            emit(writer, false, event);
+        } else if (weft_writer_delay(writer, when, &types[event.type], payload, size)) {
+            accepted = count;
+            break;
+        }
+    }
+    CHECK(accepted > 1000);
+    for (int frame = 0; frame < 3; frame++) {
+        finish_frame(1);
+        if (frame == 0) emit(writer, false, (RefEvent){.type = -1, .tag = 9});
+    }
+    if (real) CHECK(weft_bus_memory(bus).used_bytes <= 256 << 10);
+    flooded = false;
+}
+
 static void run_program(uint64_t state) {
+    uint32_t flood_step = random_below(&state, 900);
     id_count = 0;
+    reference = (RefBus){.types = TYPES, .type_count = TYPE_COUNT, .handler = respond};
     while (id_count < 12) change_subscriptions(&state, true);
     save_or_restore(true);
-    for (int step = 0; step < 300; step++) {
+    for (uint32_t step = 0; step < 300; step++) {
+        if (step == flood_step) flood(random_next(&state));
         uint32_t choice = random_below(&state, 100);
         if (choice < 80)
             act(writer, random_next(&state), 0);
@@ -159,7 +197,7 @@ static void run_program(uint64_t state) {
     finish_frame(0);
 }
 
-static void open_both(void) {
+static void open_bus(void) {
     rig_open(&(weft_bus_desc){.memory_bytes = 4 << 20, .max_waves = REFERENCE_WAVES});
     for (size_t i = TYPE_COUNT; i--;) {
         types[i] = (weft_type){.name = TYPES[i].name,
@@ -170,19 +208,19 @@ static void open_both(void) {
         if (TYPES[i].keyed) types[i].key = (weft_key)WEFT_KEY(Pair, key, "thing");
         CHECK_OK(weft_bus_register(bus, &types[i], sizeof(Pair), 0));
     }
-    reference = (RefBus){.types = TYPES, .type_count = TYPE_COUNT, .handler = respond};
 }
 
 TEST(reference, random_programs_agree_with_it) {
     for (rig_seed = rig_setting("FIRST_SEED", 1); rig_seed <= rig_setting("PROGRAMS", 200);
          rig_seed++) {
-        open_both();
-        real = false;
-        run_program(rig_seed);
-        size_t count = seen.count;
+        open_bus();
         real = true;
         run_program(rig_seed);
-        CHECK(count > 100 && seen.count == 2 * count);
+        size_t count = seen.count;
+        real = false;
+        run_program(rig_seed);
+        CHECK(count > 100);
+        CHECK(seen.count == 2 * count);
         CHECK(!memcmp(seen.values, seen.values + count, count * sizeof *seen.values));
     }
 }

@@ -7,17 +7,17 @@ SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 source "$SOURCE/tests/support/check.sh"
 
 short=false schedules=100000 fuzz_runs=2000000
-export PROGRAMS=20000 FREEZES=10000 SOAK_EVENTS=1000000000
+export PROGRAMS=20000 FREEZES=10000 SOAK_EVENTS=1000000000 SPIKE_FRAMES=1000000
 if [ "${1:-}" = --short ]; then
     shift
-    short=true schedules=3000 fuzz_runs=100000 PROGRAMS=1000 FREEZES=2000 SOAK_EVENTS=40000000
+    short=true schedules=3000 fuzz_runs=100000 PROGRAMS=1000 FREEZES=2000 SOAK_EVENTS=40000000 SPIKE_FRAMES=50000
 fi
 wanted=" $* "
 
 # Each check builds the tree $root in the current folder, and ends by printing its figure.
 
 flags() {
-    echo -std=c11 -D_POSIX_C_SOURCE=200809L -w -pthread "-I$root/"{bus,jobs,scene,tools/trace}/include
+    echo -std=c11 -D_POSIX_C_SOURCE=200809L -w -pthread "-I$root/"{bus,jobs,scene,trace}/include
 }
 
 compile() {
@@ -30,7 +30,7 @@ compile() {
 libraries() {
     [ -f libweft.a ] && return
     mkdir -p library
-    (cd library && compile gcc "${OPTIMISE[@]}" -c "$root"/{bus,jobs,scene,tools/trace}/src/*.c \
+    (cd library && compile gcc "${OPTIMISE[@]}" -c "$root"/{bus,jobs,scene,trace}/src/*.c \
         -DPLAIN_RUNNER "$root"/tests/support/{rig,plain_runner}.c)
     ar rcs libweft.a library/*.o
 }
@@ -85,6 +85,11 @@ wrapping() {
 soak() {
     suite "$root/tests/verify/soak_test.c"
     echo "$SOAK_EVENTS events from 8 producers"
+}
+
+spikes() {
+    suite "$root/tests/verify/spike_test.c" "$root/bench/spikes.c"
+    echo "$SPIKE_FRAMES frames end with the memory of the first 1000"
 }
 
 # golden_with RUNNER COMPILER FLAG...
@@ -143,12 +148,12 @@ coverage() {
 plant() {
     local root=$PWD/planted/tree status=0
     rm -rf planted && mkdir -p "$root"
-    cp -r "$SOURCE"/{bus,jobs,scene,port,render,tools,tests} "$root"
+    cp -r "$SOURCE"/{bus,jobs,scene,port,render,trace,bench,tests} "$root"
     [ ! -f checker.o ] || cp checker.o planted
     sed -i "$3" "$root/$2"
     ! cmp -s "$root/$2" "$SOURCE/$2" || fail "'$3' no longer changes $2"
     compile gcc -fsyntax-only "$root/$2"
-    (set -e && cd planted && schedules=3000 && PROGRAMS=200 && SOAK_EVENTS=40000000 && "$1") >/dev/null 2>&1 &
+    (set -e && cd planted && schedules=3000 && PROGRAMS=200 && SPIKE_FRAMES=5000 && SOAK_EVENTS=40000000 && "$1") >/dev/null 2>&1 &
     wait $! || status=$?
     [ $status != 0 ] || fail "$1 passed with a fault in $2"
     planted=$((planted + 1))
@@ -156,22 +161,24 @@ plant() {
 
 planted() {
     local planted=0
-    plant model bus/src/slab.c 's/top + ONE_TAG/top/'
-    plant mutation render/src/handover.h 's/load_relaxed/load_acquire/'
-    plant reference bus/src/timer.c 's/a->serial < b->serial/a->serial > b->serial/'
-    plant frozen bus/src/lane.c 's/    store_seq_cst(&lane->state/weft_os_yield(); &/'
-    plant frozen bus/src/collect.c 's/    if (nth == committed) return true;/while (lane->state \& 1) {} &/'
-    plant faults bus/src/spy.c 's/weft_free(&bus->allocator, made, sizeof \*made)/(void)0/'
-    plant wrapping bus/src/merge.c 's/ticket - next - 1/ticket + 0 * next/'
-    plant soak bus/src/merge.c 's/group == ROOT_OUTSIDE || //'
-    plant golden_gcc bus/src/sort.c 's/if (runs <= 1) return;/return;/'
+    plant model bus/src/base/stack.h 's/top + STACK_ONE_TAG/top/'
+    plant mutation bus/src/base/triple.h 's/load_relaxed/load_acquire/'
+    plant reference bus/src/order/queue.h 's/a->serial < b->serial/a->serial > b->serial/'
+    plant reference bus/src/order/shelf.c 's/ && slab->pins == slab->timer_pins/ \&\& false/'
+    plant frozen bus/src/produce/lane.c 's/    store_seq_cst(&lane->state/weft_os_yield(); &/'
+    plant frozen bus/src/order/collect.c 's/    if (nth == committed) return true;/while (lane->state \& 1) {} &/'
+    plant faults bus/src/frame/spy.c 's/weft_free(weft_bus_allocator(bus), made, sizeof \*made)/(void)0/'
+    plant wrapping bus/src/order/merge.c 's/ticket - next - 1/ticket + 0 * next/'
+    plant soak bus/src/order/merge.c 's/group == ROOT_OUTSIDE || //'
+    plant spikes bus/src/order/order.c 's/array_trim(allocator, &order->tallies);//'
+    plant golden_gcc bus/src/base/sort.c 's/if (ascents <= 1) return;/return;/'
     plant tsan jobs/src/deque.h 's/store_seq_cst(&deque->bottom, bottom + 1)/store_relaxed(\&deque->bottom, bottom + 1)/'
-    plant asan bus/src/os.h 's/__asan_poison_memory_region(memory, size)/((void)0)/'
-    plant fuzz tools/trace/src/parse.c 's/field->offset + field->size > type.size/0/'
+    plant asan bus/src/base/compiler.h 's/__asan_poison_memory_region(memory, size)/((void)0)/'
+    plant fuzz trace/src/parse.c 's/field->offset + field->size > type.size/0/'
     echo "$planted faults, each caught by its check"
 }
 
-rows=(model mutation reference frozen faults wrapping soak golden_gcc golden_clang tsan asan fuzz coverage)
+rows=(model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage)
 $short || rows+=(golden_x86_32 golden_aarch64 golden_windows planted)
 root=$SOURCE failures=0
 printf '%-15s %-6s %7s  %s\n' check result seconds figure

@@ -49,7 +49,8 @@ static void keep_producing(size_t number) {
 static weft_verdict check(const weft_event *event, weft_writer *out, void *user) {
     (void)out, (void)user;
     const Item *item = weft_payload(event, Item);
-    CHECK(item->producer < PRODUCERS && item->checksum == checksum(item->producer, item->sequence));
+    CHECK(item->producer < PRODUCERS);
+    CHECK(item->checksum == checksum(item->producer, item->sequence));
     CHECK_EQ(item->sequence, received[item->producer]++);
     return WEFT_HANDLED;
 }

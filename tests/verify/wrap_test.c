@@ -1,5 +1,5 @@
 // Starts each counter just below where it wraps. Only this file reaches into the libraries.
-#include "../../bus/src/bus.h"
+#include "../../bus/src/frame/bus.h"
 #include "../../jobs/src/scheduler.h"
 #include "../../scene/src/scene.h"
 #include "rig.h"
@@ -8,9 +8,9 @@ TEST(wrapping, epochs_tickets_and_pool_tags) {
     for (uint32_t margin = 0; margin < 12; margin++) {
         rig_open(NULL);
         WATCH(Note);
-        bus->lanes.epoch = UINT32_MAX - margin;
-        bus->lanes.tickets = UINT64_MAX - margin;
-        bus->slabs.tops[0] += (uint64_t)(UINT32_MAX - margin) << 32;
+        bus->producers.lanes.epoch = UINT32_MAX - margin;
+        bus->producers.lanes.tickets = UINT64_MAX - margin;
+        bus->producers.slabs.free[0].top += (uint64_t)(UINT32_MAX - margin) << 32;
         for (int round = 0; round < 4; round++) {
             weft_fork fork = weft_writer_fork(writer);
             end_frame();
@@ -25,14 +25,15 @@ TEST(wrapping, epochs_tickets_and_pool_tags) {
     }
 }
 
-TEST(wrapping, subscription_generations) {
+TEST(wrapping, subscription_ids_past_32_bits) {
     weft_subscription first, ids[4];
     weft_subscribe(bus, Note, .handler = note_down, .id = &first);
     weft_unsubscribe(bus, first);
-    bus->subscriptions.slots.at[0]->generation = UINT32_MAX - 1;
+    bus->dispatcher.subscriptions.serial = UINT32_MAX - 1;
     for (size_t i = 0; i < COUNT(ids); i++) {
         weft_subscribe(bus, Note, .handler = note_down, .id = &ids[i]);
-        CHECK(ids[i].id && weft_unsubscribe(bus, first) == WEFT_STALE);
+        CHECK(ids[i].id);
+        CHECK(weft_unsubscribe(bus, first) == WEFT_STALE);
         CHECK_OK(weft_unsubscribe(bus, ids[i]));
     }
 }
@@ -44,7 +45,7 @@ static void count_job(weft_writer *out, void *counter) {
 TEST(wrapping, job_generations_and_tags) {
     weft_jobs *jobs = make_jobs(1);
     WATCH(Note);
-    jobs->free_jobs += (uint64_t)(UINT32_MAX - 2) << 32;
+    jobs->free_jobs.top += (uint64_t)(UINT32_MAX - 2) << 32;
     jobs->wake_count = UINT32_MAX;
     for (uint32_t i = 0; i < jobs->pool_size; i++)
         jobs->pool[i].state += (uint64_t)UINT32_MAX << 32;
@@ -74,8 +75,8 @@ TEST(wrapping, object_generations) {
         CHECK_EQ(handles[i] >> 48, 1);
         weft_object_destroy(scene, writer, handles[i]);
         end_frame();
-        if (i == 0) scene->slots[0].object += (uint64_t)(WEFT_MAX_OBJECTS - 3) << 24;
+        if (i == 0) scene->slots.at[0].object += (uint64_t)(WEFT_MAX_OBJECTS - 3) << 24;
     }
-    CHECK_EQ(scene->slot_count, 2);
+    CHECK_EQ(scene->slots.count, 2);
     weft_scene_destroy(scene);
 }

@@ -11,7 +11,7 @@
 
 #define UNSET LLONG_MAX
 
-static const char *find_fault(const Options *options) {
+static const char *find_mistake(const Options *options) {
     if (options->frames < 0) return "--frames must not be negative";
     if (options->threads < 0 || options->threads > WEFT_MAX_THREADS)
         return "--threads must be from 1 to 1024, or 0 for one per core";
@@ -49,18 +49,18 @@ bool options_parse(Options *options, int argc, const char **argv) {
     int code;
     while ((code = poptGetNextOpt(context)) > 0)
         *(code == 's' ? &options->has_seed : &options->has_entities) = true;
-    const char *fault = code < -1              ? poptStrerror(code)
-                        : poptPeekArg(context) ? "unexpected argument"
-                                               : find_fault(options);
-    if (fault) {
+    const char *mistake = code < -1              ? poptStrerror(code)
+                          : poptPeekArg(context) ? "unexpected argument"
+                                                 : find_mistake(options);
+    if (mistake) {
         const char *word = code < -1 ? poptBadOption(context, 0) : poptPeekArg(context);
-        fprintf(stderr, "weft-sandbox: %s%s%s\n", word ? word : "", word ? ": " : "", fault);
+        fprintf(stderr, "weft-sandbox: %s%s%s\n", word ? word : "", word ? ": " : "", mistake);
         poptPrintHelp(context, stderr, 0);
     }
     poptFreeContext(context);
     if (options->frames == UNSET)
         options->frames = options->headless && !options->replay ? 600 : -1;
-    return !fault;
+    return !mistake;
 }
 
 void options_free(Options *options) {

@@ -9,9 +9,12 @@
 #include <stdint.h>
 
 #define WEFT_VERSION_MAJOR 1
-#define WEFT_VERSION_MINOR 0
+#define WEFT_VERSION_MINOR 1
 #define WEFT_VERSION_PATCH 0
 #define WEFT_VERSION (WEFT_VERSION_MAJOR * 10000 + WEFT_VERSION_MINOR * 100 + WEFT_VERSION_PATCH)
+
+// Rises, as the SOVERSION, when a struct that programs compile in changes its layout.
+#define WEFT_ABI_ 2
 
 #if defined(_WIN32)
 #define WEFT_API

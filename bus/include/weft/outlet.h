@@ -2,7 +2,7 @@
 //
 // Fill one with `weft_subscribe(bus, T, .outlet = outlet)`. A full outlet drops the new event and
 // never stalls the bus, but the newest event of a critical type or a `latest` subscription always
-// arrives. What arrives is in the order of delivery.
+// arrives, even if the subscription has ended since. What arrives is in the order of delivery.
 #ifndef WEFT_OUTLET_H
 #define WEFT_OUTLET_H
 
@@ -35,7 +35,8 @@ WEFT_API const weft_event *weft_outlet_poll(weft_outlet *outlet);
 /// be WEFT_FOREVER, or after weft_outlet_wake. Thread: the reader.
 WEFT_API const weft_event *weft_outlet_wait(weft_outlet *outlet, uint64_t timeout_ns);
 
-/// Makes the current wait, or else the next one that finds nothing, return NULL. Thread: any.
+/// Makes one wait return NULL: the current or next one that finds nothing. So the reader first gets
+/// all that was delivered before this call. Thread: any.
 WEFT_API void weft_outlet_wake(weft_outlet *outlet);
 
 /// How many events have been dropped or replaced by a newer one so far. Thread: any.

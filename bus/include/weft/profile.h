@@ -36,5 +36,10 @@ typedef struct weft_memory {
 
 WEFT_API weft_memory weft_bus_memory(const weft_bus *bus);
 
+/// What the bus holds from its allocator for ordering, timers, subscriptions and outlets. It grows
+/// with the work, and goes back within 512 quieter frames. It has no budget, so that member is
+/// zero.
+WEFT_API weft_memory weft_bus_bookkeeping(const weft_bus *bus);
+
 WEFT_END_C
 #endif

@@ -36,7 +36,7 @@ typedef weft_verdict weft_span_handler(const weft_batch *batch, weft_writer *wri
 
 typedef struct weft_outlet weft_outlet;
 
-/// Names a subscription. All zero names none, and a stale one never names a newer subscription.
+/// Names a subscription on one bus. All zero names none, and a stale one never names a newer one.
 typedef struct weft_subscription {
     uint64_t id;
 } weft_subscription;
@@ -64,7 +64,7 @@ WEFT_API weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
                                         const weft_subscription_desc *desc);
 
 /// Ends a subscription: its handler is never called again.
-/// Thread: the bus thread, also in a handler. Errors: WEFT_STALE.
+/// Thread: the bus thread, also in a handler. Errors: WEFT_STALE, also for another bus's id.
 WEFT_API weft_result weft_unsubscribe(weft_bus *bus, weft_subscription subscription);
 
 /// Ends all subscriptions and observers of an owner, and returns how many. Thread: as above.

@@ -31,6 +31,7 @@ enum {
 /// pass it to weft_bus_register. The bus copies it, strings included.
 typedef struct weft_type {
     uint32_t id_;        ///< Set by registration.
+    uint32_t abi_;       ///< Set by WEFT_DEFINE, so that a stale plugin is refused.
     const char *symbol_; ///< The struct's name, used when `name` is NULL.
     size_t size;         ///< Of the payload; zero for a signal.
     size_t alignment;    ///< A power of two that divides `size`. Zero: the largest up to 8.
@@ -55,6 +56,7 @@ typedef struct weft_event {
 
 /// Makes a type known to a bus. Registering the same name and layout again does nothing more.
 /// `size` and `alignment` are the payload's as the caller was compiled, and must be the type's.
+/// A descriptor that was changed and is then refused no longer stands for the type that it was.
 /// Thread: the bus thread; jobs may be publishing other types.
 /// Errors: WEFT_INVALID, WEFT_TOO_LARGE, WEFT_CONFLICT, WEFT_LIMIT, WEFT_NO_MEMORY.
 WEFT_API weft_result weft_bus_register(weft_bus *bus, weft_type *type, size_t size,

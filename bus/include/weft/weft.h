@@ -18,7 +18,7 @@ typedef struct weft_bus_desc {
     size_t reserve_bytes;     ///< The part of it kept for critical types: 1/64. At most half.
     uint32_t max_waves;       ///< Waves in one dispatch: 64.
     weft_allocator allocator; ///< Called on the bus thread only.
-    weft_logger logger;       ///< Called on the bus thread only.
+    weft_logger logger;       ///< The same, except to say that two threads met in a debug build.
 } weft_bus_desc;
 
 /// What happened in a frame, over all its dispatches.
@@ -70,6 +70,13 @@ WEFT_API double weft_bus_dt(const weft_bus *bus);
 
 /// The bus's allocator, for libraries built on it. It lives as long as the bus. Thread: any.
 WEFT_API const weft_allocator *weft_bus_allocator(const weft_bus *bus);
+
+/// Has `trim` called at the end of every 256th frame, when the bus gives back the memory that it
+/// has not needed since the last time, so that libraries built on it can do the same. `trim` must
+/// not publish, send or subscribe. weft_unsubscribe_owner ends it. Thread: the bus thread. Errors:
+/// WEFT_INVALID, WEFT_NO_MEMORY.
+WEFT_API weft_result weft_bus_on_trim(weft_bus *bus, void (*trim)(void *user), void *user,
+                                      const void *owner);
 
 /// Gives 1, 2, 3 and so on, for libraries whose instances must differ on one bus.
 /// Thread: the bus thread.

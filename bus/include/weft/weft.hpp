@@ -49,6 +49,7 @@ weft_type *type_of() noexcept {
 class Options {
   public:
     constexpr Options(const char *name, size_t size, size_t alignment) noexcept {
+        type_.abi_ = WEFT_ABI_;
         type_.name = name;
         type_.size = size;
         type_.alignment = alignment;
@@ -130,10 +131,12 @@ weft_result register_types(weft_bus *bus) noexcept {
 
 template <class T>
 WEFT_ALWAYS_INLINE_ weft_result publish(weft_writer *writer, const T &payload) noexcept {
+    if (!weft_enter_(writer, WEFT_CALL_PUBLISH_)) return WEFT_BUSY;
     weft_room_ room;
     bool ok = weft_reserve_(writer, type_of<T>(), detail::size_of<T>, alignof(T), &room);
     if (ok && detail::size_of<T> != 0) new (room.payload) T(payload);
     writer->cursor_ = room.cursor;
+    weft_leave_(writer);
     return ok ? WEFT_OK : writer->failure_;
 }
 
@@ -193,7 +196,7 @@ class Writer {
         return *this;
     }
     ~Writer() {
-        if (writer_.state_ != WEFT_ENDED) weft_writer_end(&writer_);
+        if (!(writer_.fork_.flags_ & WEFT_FORK_ENDED_)) weft_writer_end(&writer_);
     }
     operator weft_writer *() noexcept { return &writer_; }
 

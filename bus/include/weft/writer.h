@@ -22,10 +22,10 @@ typedef struct weft_fork {
 } weft_fork;
 
 /// Where the next payload of one batched type goes.
-typedef struct weft_run_ {
+typedef struct weft_bin_ {
     uint32_t cursor, limit;
     uint16_t record, end, next, grant;
-} weft_run_;
+} weft_bin_;
 
 /// What code publishes through. It has one owner at a time, and may move to another thread or
 /// address with that owner. Never use two copies of one.
@@ -34,21 +34,22 @@ typedef struct weft_writer {
     unsigned char *limit_;
     unsigned char *tail_limit_;
     const uint32_t *shapes_;
-    weft_run_ *runs_;
+    weft_bin_ *bins_;
     struct weft_lane_ *lane_;
-    uint32_t run_bytes_;
-    uint32_t tail_run_;
+    uint32_t bin_bytes_;
+    uint32_t tail_bin_;
     uint32_t tail_span_;
     uint32_t part_;
     uint64_t index_;
     weft_fork fork_;
-    weft_result state_;
+    uint32_t call_;
     weft_result failure_;
 } weft_writer;
 
 /// Flushes the writer, and keeps a place behind its events for writers begun on the fork.
 /// Thread: the writer's owner. Progress: lock-free.
-/// Errors: a fork that gets no memory gives writers that return WEFT_FULL.
+/// Errors: a fork that gets no memory gives writers that return WEFT_FULL, except for critical
+/// types.
 WEFT_API weft_fork weft_writer_fork(weft_writer *parent);
 
 /// A writer whose events appear at the fork's place, by ascending `index`. Indexes may be sparse,
@@ -134,9 +135,12 @@ WEFT_API weft_result weft_bus_post(weft_bus *bus, const weft_type *type, const v
     weft_typeof(WEFT_FIRST_(__VA_ARGS__)), &WEFT_VALUE_(__VA_ARGS__), \
         WEFT_SIZEOF_(WEFT_FIRST_(__VA_ARGS__))
 
-#define WEFT_DEFINE_(T, ...)    \
-    weft_type T##_weft_type = { \
-        .symbol_ = #T, .size = WEFT_SIZEOF_(T), .alignment = WEFT_ALIGNOF_(T), __VA_ARGS__}
+#define WEFT_DEFINE_(T, ...)                                  \
+    weft_type T##_weft_type = {.abi_ = WEFT_ABI_,             \
+                               .symbol_ = #T,                 \
+                               .size = WEFT_SIZEOF_(T),       \
+                               .alignment = WEFT_ALIGNOF_(T), \
+                               __VA_ARGS__}
 
 #define WEFT_EXPORT_(T) WEFT_DECLARE_(T, sizeof(T), WEFT_API)
 
@@ -178,21 +182,52 @@ struct weft_size_ {
     extern api weft_type T##_weft_type;                                                            \
     WEFT_INLINE_ weft_result T##_weft_publish(weft_writer *weft_writer_,                           \
                                               const weft_type *weft_type_, const T *weft_value_) { \
+        if (!weft_enter_(weft_writer_, WEFT_CALL_PUBLISH_)) return WEFT_BUSY;                      \
         weft_room_ weft_at_;                                                                       \
         bool weft_ok_ =                                                                            \
             weft_reserve_(weft_writer_, weft_type_, size, WEFT_ALIGNOF_(T), &weft_at_);            \
         if (weft_ok_ && (size) != 0) *(T *)weft_at_.payload = *weft_value_;                        \
         weft_writer_->cursor_ = weft_at_.cursor;                                                   \
+        weft_leave_(weft_writer_);                                                                 \
         return weft_ok_ ? WEFT_OK : weft_writer_->failure_;                                        \
     }                                                                                              \
     WEFT_DECLARE_END_(T)
 
 // A bus has one shape for each type, so that one comparison proves the type registered, the size
 // right and the inline path allowed. The high half is the size. The low half is the alignment, or
-// WEFT_SHAPE_BATCHED_ plus the offset of the type's run. Zero leads to the slow path.
+// WEFT_SHAPE_BATCHED_ plus the offset of the type's bin. Zero leads to the slow path.
 #define WEFT_SHAPE_BATCHED_ 0x8000U
 
-WEFT_API void *weft_writer_reserve_(weft_writer *writer, const weft_type *type, size_t size);
+// In a fork's flags: its writers refuse everything.
+#define WEFT_FORK_ENDED_ 0x8000U
+
+// Its name holds WEFT_ABI_, so code that was compiled for another layout of writers cannot link.
+#define WEFT_RESERVE_SLOWLY_ WEFT_JOIN_(WEFT_JOIN_(weft_writer_reserve_abi, WEFT_ABI_), _)
+WEFT_API void *WEFT_RESERVE_SLOWLY_(weft_writer *writer, const weft_type *type, size_t size);
+
+// Without NDEBUG, a writer holds the number of the call that it is in, so that a second thread
+// which enters is named and refused. The accesses are plain: only a wrong program races on them.
+enum { WEFT_CALL_PUBLISH_ = 1 };
+
+WEFT_API void weft_writer_clash_(weft_writer *writer, uint32_t call, uint32_t other);
+
+#ifdef NDEBUG
+#define weft_enter_(writer, call) true
+#define weft_leave_(writer) ((void)0)
+#else
+WEFT_INLINE_ bool weft_enter_(weft_writer *writer, uint32_t call) {
+    uint32_t other = *(volatile uint32_t *)&writer->call_;
+    if (other)
+        weft_writer_clash_(writer, call, other);
+    else
+        *(volatile uint32_t *)&writer->call_ = call;
+    return !other;
+}
+
+WEFT_INLINE_ void weft_leave_(weft_writer *writer) {
+    *(volatile uint32_t *)&writer->call_ = 0;
+}
+#endif
 
 WEFT_INLINE_ size_t weft_stride_(size_t size, size_t offset) {
     return offset + ((size + 7) & ~(size_t)7);
@@ -239,7 +274,7 @@ WEFT_INLINE_ bool weft_take_(weft_room_ *room, size_t offset, size_t bytes) {
 WEFT_INLINE_ bool weft_reserve_(weft_writer *writer, const weft_type *type, size_t size,
                                 size_t alignment, weft_room_ *room) {
     uint32_t id = type->id_, shape = WEFT_LIKELY_(writer->shapes_) ? writer->shapes_[id] : 0;
-    uint32_t run_offset = shape - (uint32_t)(size << 16 | WEFT_SHAPE_BATCHED_);
+    uint32_t bin_offset = shape - (uint32_t)(size << 16 | WEFT_SHAPE_BATCHED_);
     unsigned char *cursor = room->cursor = writer->cursor_;
     if (alignment < sizeof(weft_event)) alignment = sizeof(weft_event);
     if (WEFT_LIKELY_(shape == (size << 16 | alignment))) {
@@ -248,19 +283,19 @@ WEFT_INLINE_ bool weft_reserve_(weft_writer *writer, const weft_type *type, size
             weft_lay_out_(cursor, id, size, alignment);
             return weft_take_(room, offset, weft_stride_(size, offset));
         }
-    } else if (run_offset == writer->tail_run_) {
+    } else if (bin_offset == writer->tail_bin_) {
         if (WEFT_LIKELY_(weft_fits_(cursor, size, writer->tail_limit_)))
             return weft_take_(room, 0, size);
-    } else if (WEFT_LIKELY_(run_offset < writer->run_bytes_)) {
-        weft_run_ *run = (weft_run_ *)(void *)((unsigned char *)writer->runs_ + run_offset);
-        uint32_t at = run->cursor;
-        if (WEFT_LIKELY_(at < run->limit)) {
-            run->cursor = at + (uint32_t)size;
-            room->payload = (unsigned char *)writer->runs_ + at;
+    } else if (WEFT_LIKELY_(bin_offset < writer->bin_bytes_)) {
+        weft_bin_ *bin = (weft_bin_ *)(void *)((unsigned char *)writer->bins_ + bin_offset);
+        uint32_t at = bin->cursor;
+        if (WEFT_LIKELY_(at < bin->limit)) {
+            bin->cursor = at + (uint32_t)size;
+            room->payload = (unsigned char *)writer->bins_ + at;
             return true;
         }
     }
-    room->payload = weft_writer_reserve_(writer, type, size);
+    room->payload = WEFT_RESERVE_SLOWLY_(writer, type, size);
     room->cursor = writer->cursor_;
     return room->payload != NULL;
 }

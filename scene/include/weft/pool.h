@@ -1,7 +1,8 @@
 // A pool of objects of one size, with stable addresses. It needs no scene and no bus.
 //
-// A pool belongs to one thread at a time. Taking and returning take constant time, and allocate
-// only when more objects exist than ever before.
+// A pool belongs to one thread at a time. Taking and returning take constant time on average,
+// and a take allocates at most one chunk of about 32 KiB. With `max_idle`, a chunk goes back to the
+// allocator once its objects have all been destroyed. Without it, a pool keeps its peak.
 #ifndef WEFT_POOL_H
 #define WEFT_POOL_H
 
@@ -38,7 +39,7 @@ WEFT_API void weft_pool_destroy(weft_pool *pool);
 WEFT_API void *weft_pool_take(weft_pool *pool);
 
 /// Errors, which do no harm: WEFT_STALE if the object is not active; WEFT_INVALID if it is not from
-/// this pool.
+/// this pool, or its memory has been given back.
 WEFT_API weft_result weft_pool_return(weft_pool *pool, void *object);
 
 WEFT_API size_t weft_pool_active(const weft_pool *pool);

@@ -72,8 +72,8 @@ typedef struct weft_spawn_desc {
 
 // The next four ask for a change. Thread: the writer's owner, whoever that is. Progress and errors:
 // as weft_writer_publish, with the parts as the payload. The dispatch reports a layer or name past
-// its limit, an unregistered component or a failed allocation, and then changes nothing. It quietly
-// skips a request for an object that is gone.
+// its limit, an unregistered component, a part of another layout or a failed allocation, and then
+// changes nothing. It quietly skips a request for an object that is gone.
 
 WEFT_API weft_result weft_scene_spawn(const weft_scene *scene, weft_writer *writer,
                                       const weft_spawn_desc *desc);

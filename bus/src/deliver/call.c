@@ -1,0 +1,96 @@
+// Walks lists of subscribers as rules 7 and 8 say.
+#include "call.h"
+
+#include "../base/compiler.h"
+#include "outlet.h"
+
+NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *event) {
+    assert(event->type_ < TYPE_IDS);
+    const Audience *audience = dispatcher->audiences.at[event->type_];
+    const Type *type = audience->type;
+    COUNT_EVENTS(dispatcher->counts, type, unhandled, 1);
+    if (type->desc.command && !audience->handler_count)
+        weft_fail(&dispatcher->counts->reporter, WEFT_UNHANDLED, "weft_dispatch", type->desc.name,
+                  "the command has no handler");
+    Route fallback = dispatcher->fallback;
+    if (fallback.call) fallback.call(event, &dispatcher->writer, fallback.user);
+}
+
+weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subscriber,
+                                  const weft_event *event) {
+    assert(subscriber->serial != REMOVED && !subscriber->span_handler);
+    if (!subscriber->handler) {
+        weft_outlet_push(subscriber->outlet, subscriber->latest, event);
+        return WEFT_IGNORED;
+    }
+    return dispatcher->watch.zones
+               ? weft_call_in_zone(dispatcher, subscriber, event, NULL)
+               : subscriber->handler(event, &dispatcher->writer, subscriber->user);
+}
+
+// Walks two lists as one.
+static inline weft_verdict call_two_lists(Dispatcher *dispatcher, const Subscriber *a,
+                                          const Subscriber *b, const weft_event *event) {
+    uint64_t horizon = dispatcher->subscriptions.serial;
+    weft_verdict outcome = WEFT_IGNORED;
+    for (;;) {
+        while (a && (a->serial >= horizon || a->span_handler)) a = a->next;
+        while (b && b->serial >= horizon) b = b->next;
+        if (!a && !b) return outcome;
+        bool a_first =
+            !b || (a && (a->rank != b->rank ? a->rank > b->rank : a->serial < b->serial));
+        weft_verdict verdict = weft_call_subscriber(dispatcher, a_first ? a : b, event);
+        if (verdict == WEFT_CONSUMED) return verdict;
+        if (verdict != WEFT_IGNORED) outcome = WEFT_HANDLED;
+        if (a_first)
+            a = a->next;
+        else
+            b = b->next;
+    }
+}
+
+weft_verdict weft_call_list(const weft_event *event, weft_writer *writer, void *user) {
+    (void)writer;
+    const Audience *audience = user;
+    return call_two_lists(audience->dispatcher, audience->subscribers, NULL, event);
+}
+
+HOT_LOOP weft_verdict weft_call_handlers(const weft_event *event, weft_writer *writer, void *user) {
+    const Audience *audience = user;
+    uint64_t horizon = audience->dispatcher->subscriptions.serial;
+    weft_verdict outcome = WEFT_IGNORED;
+    for (const Subscriber *at = audience->subscribers; at; at = at->next) {
+        if (!WEFT_LIKELY_(at->serial < horizon)) continue;
+        weft_verdict verdict = at->handler(event, writer, at->user);
+        if (verdict == WEFT_CONSUMED) return verdict;
+        if (verdict != WEFT_IGNORED) outcome = WEFT_HANDLED;
+    }
+    return outcome;
+}
+
+// Among many targets, each lookup misses the cache twice. Events of a type tend to come in runs, so
+// this reads the keys where later ones would be, and fetches ahead. A wrong guess does no harm.
+static void look_ahead(const Dispatcher *dispatcher, const Type *type, const weft_event *event) {
+    const Map *map = &dispatcher->subscriptions.by_key;
+    const Stretch *stretch = dispatcher->loop.source;
+    size_t stride = event->stride_, size = type->desc.key.size;
+    // A batched type's chunk may still be filling.
+    if (event != dispatcher->loop.event || stretch->flags & HOLDS_BATCHED ||
+        (size_t)(stretch_end(stretch) - (const unsigned char *)event) < 17 * stride)
+        return;
+    const unsigned char *key = event_bytes(event) + type->desc.key.offset;
+    prefetch(&map->items[map_home(map, event->type_, read_unsigned(key + 16 * stride, size))]);
+    const MapItem *item = map_find(map, event->type_, read_unsigned(key + 8 * stride, size));
+    if (item) prefetch(item->value.pointer);
+}
+
+weft_verdict weft_call_keyed(const weft_event *event, weft_writer *writer, void *user) {
+    (void)writer;
+    const Audience *audience = user;
+    Dispatcher *dispatcher = audience->dispatcher;
+    if (audience->keyed_count > 4096) look_ahead(dispatcher, audience->type, event);
+    const MapItem *item =
+        map_find(&dispatcher->subscriptions.by_key, event->type_, event_key(audience->type, event));
+    return call_two_lists(dispatcher, audience->subscribers, item ? item->value.pointer : NULL,
+                          event);
+}

@@ -1,0 +1,137 @@
+// The dispatcher takes a wave and calls the handlers. All in this file belongs to the bus thread.
+#pragma once
+
+#include "../order/wave.h"
+#include "../types/counts.h"
+#include "subscription.h"
+
+/// What the loop calls for a record.
+typedef struct Route {
+    weft_handler *call;
+    void *user;
+} Route;
+
+/// The event now being handled, and where it came from. The loop has one, and a send or a batch
+/// makes its own on the stack.
+typedef struct Delivery {
+    const weft_event *event;
+    const Stretch *source;
+} Delivery;
+
+/// Who listens to one type.
+struct Audience {
+    Subscriber *subscribers; // To any key.
+    Dispatcher *dispatcher;
+    const Type *type;
+    Route handlers; // Calls the subscribers for one event.
+    uint32_t handler_count, span_handler_count, keyed_count;
+    uint32_t first_gathered, last_gathered; // Of this wave, if it is batched. Counted from one.
+    bool cosmetic;
+};
+
+/// Payloads of one batched type that lie side by side in a stretch's slab.
+typedef struct Gathered {
+    uint32_t stretch; // Its number in the wave.
+    uint32_t next;    // Of the same type, counted from one.
+    int32_t offset;   // From the stretch's beginning.
+    uint16_t size, count;
+} Gathered;
+
+/// A wave gathers the events of batched types, and delivers them at its end.
+typedef struct Batches {
+    ARRAY(const Type *) types; // In order of name.
+    ARRAY(Gathered) gathered;
+    ARRAY(weft_span) spans;
+    ARRAY(uint8_t) verdicts; // One for each event, where handlers get events singly as well.
+    void *single;            // Room for one event, to give a packed payload a header.
+} Batches;
+
+/// Observers and the profiler. While neither is in use, no route leads to them.
+typedef struct Watch {
+    bool on;    // There are observers, or profiling is on.
+    bool zones; // Handlers are timed or hooked.
+    bool profiled;
+    uint32_t indexes[2];      // The next in this frame: of the simulation, and cosmetic.
+    weft_observation seen;    // For the loop,
+    const Stretch *described; // which describes each stretch of a wave once.
+    weft_profile_desc profile;
+} Watch;
+
+/// A bus's outlets, and all that they need of it.
+typedef struct Outlets {
+    weft_outlet *first;
+    const Types *types;
+    const weft_allocator *allocator;
+    Reporter *reporter;
+} Outlets;
+
+struct Dispatcher {
+    weft_writer writer; // The bus's own, which handlers get.
+    Delivery loop;      // All NULL unless the loop is in the wave.
+    Delivery *current;  // The innermost.
+    uint32_t depth;     // Dispatches and sends under way.
+    uint32_t send_depth;
+
+    const Wave *wave;
+    const Clock *clock;
+    const Types *types;
+    Counts *counts;
+    const weft_allocator *allocator;
+
+    ARRAY(Audience *) audiences; // By id.
+    Subscriptions subscriptions;
+    Route fallback;
+    Batches batches;
+    Watch watch;
+    Outlets outlets;
+    ARRAY(unsigned char) sent[WEFT_MAX_SEND_DEPTH]; // For events too large for the stack.
+
+    // The handler array. Last, because only the entries of registered types are ever touched.
+    weft_handler *routes[RECORD_IDS];
+    void *route_users[RECORD_IDS];
+};
+
+static inline Audience *audience_of(const Dispatcher *dispatcher, const Type *type) {
+    return dispatcher->audiences.at[type->desc.id_];
+}
+
+static inline void set_route(Dispatcher *dispatcher, uint32_t id, Route route) {
+    dispatcher->routes[id] = route.call;
+    dispatcher->route_users[id] = route.user;
+}
+
+/// What a route returns for a record that it did not deliver. The loop counts every record.
+static inline weft_verdict pass_record(Dispatcher *dispatcher) {
+    dispatcher->counts->reporter.frame.delivered--;
+    return WEFT_HANDLED;
+}
+
+// In dispatcher.c.
+
+/// `dispatcher` starts zeroed, up to its routes. The caller begins the writer.
+void weft_dispatcher_init(Dispatcher *dispatcher, const Wave *wave, const Clock *clock,
+                          const Types *types, Counts *counts, const weft_allocator *allocator);
+
+/// Gives a new type its audience and its route. Returns false if memory ran out.
+bool weft_dispatcher_admit(Dispatcher *dispatcher, const Type *type);
+
+/// Makes room for a wave. Returns false if memory ran out.
+bool weft_dispatcher_reserve(Dispatcher *dispatcher, const Needs *needs);
+
+/// Refuses a call that a handler must not make, and names the type that it is handling.
+weft_result weft_dispatcher_fail_busy(Dispatcher *dispatcher, const char *call);
+
+void weft_dispatcher_trim(Dispatcher *dispatcher);
+void weft_dispatcher_destroy(Dispatcher *dispatcher);
+
+/// Delivers the wave: its stretches, and then its batches. In loop.c.
+void weft_deliver_wave(Dispatcher *dispatcher);
+
+/// weft_bus_send. In send.c.
+weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, const void *payload,
+                           size_t size);
+
+#ifdef WEFT_VALIDATE
+/// Asserts all that must hold between waves.
+void weft_dispatcher_validate(const Dispatcher *dispatcher);
+#endif

@@ -1,0 +1,124 @@
+// Chains a wave's batched events by type as the loop meets them, and delivers the chains at its
+// end.
+#include "batch.h"
+#include "watch.h"
+
+weft_verdict weft_batch_gather(const weft_event *record, weft_writer *writer, void *user) {
+    (void)writer;
+    Dispatcher *dispatcher = user;
+    Batches *batches = &dispatcher->batches;
+    const Stretch *source = dispatcher->loop.source;
+    Events events = record_events(dispatcher->types, record);
+    assert(events.type && events.count <= UINT16_MAX);
+    Audience *audience = audience_of(dispatcher, events.type);
+    Gathered gathered = {(uint32_t)(source - dispatcher->wave->stretches.at), 0,
+                         (int32_t)(events.payloads - source->begin), (uint16_t)events.size,
+                         (uint16_t)events.count};
+    Gathered *last =
+        audience->last_gathered ? &batches->gathered.at[audience->last_gathered - 1] : NULL;
+    // Events without a payload lie side by side wherever they are.
+    if (gathered.size == 0 && last && last->size == 0 && last->stretch == gathered.stretch) {
+        last->count++;
+        return pass_record(dispatcher);
+    }
+    assert(batches->gathered.count < batches->gathered.room.capacity);
+    batches->gathered.at[batches->gathered.count++] = gathered;
+    audience->last_gathered = (uint32_t)batches->gathered.count;
+    *(last ? &last->next : &audience->first_gathered) = audience->last_gathered;
+    return pass_record(dispatcher);
+}
+
+static Batch take_batch(Audience *audience) {
+    Dispatcher *dispatcher = audience->dispatcher;
+    const Batches *batches = &dispatcher->batches;
+    Batch batch = {.audience = audience,
+                   .stretches = dispatcher->wave->stretches.at,
+                   .all = batches->gathered.at,
+                   .first = &batches->gathered.at[audience->first_gathered - 1],
+                   .single = batches->single};
+    audience->first_gathered = audience->last_gathered = 0;
+    return batch;
+}
+
+static void deliver_singly(const Batch *batch, bool to_span_handlers) {
+    Audience *audience = batch->audience;
+    Dispatcher *dispatcher = audience->dispatcher;
+    Delivery delivery, *outer = dispatcher->current;
+    dispatcher->current = &delivery;
+    FOR_GATHERED (at, batch) {
+        for (size_t i = 0; i < at->count; i++) {
+            weft_event *event = event_write(batch->single, audience->type,
+                                            gathered_payload(batch, at, i), at->size);
+            delivery = (Delivery){event, &batch->stretches[at->stretch]};
+            if (to_span_handlers)
+                weft_batch_send(audience, delivery.source, event);
+            else
+                weft_watch_deliver(audience);
+        }
+    }
+    dispatcher->current = outer;
+}
+
+static bool has_singles(const Audience *audience) {
+    for (const Subscriber *at = audience->subscribers; at; at = at->next)
+        if (!at->span_handler) return true;
+    return false;
+}
+
+// Each event that a single handler consumes may split a span.
+static bool reserve_verdicts(Dispatcher *dispatcher, const Batch *batch, size_t spans) {
+    Batches *batches = &dispatcher->batches;
+    size_t splits = batch->first->size || batch->first->next ? batch->count / 2 : 0;
+    if (!array_reserve(dispatcher->allocator, &batches->verdicts, batch->count) ||
+        !array_reserve(dispatcher->allocator, &batches->spans, spans + splits))
+        return false;
+    memset(batches->verdicts.at, WEFT_IGNORED, batch->count);
+    return true;
+}
+
+static void deliver_gathered(Audience *audience) {
+    Dispatcher *dispatcher = audience->dispatcher;
+    Batches *batches = &dispatcher->batches;
+    Reporter *reporter = &dispatcher->counts->reporter;
+    Batch batch = take_batch(audience);
+    size_t spans = 0;
+    FOR_GATHERED (at, &batch) {
+        spans++;
+        batch.count += at->count;
+        if (batch.stretches[at->stretch].origin == WEFT_FROM_LATE)
+            reporter->frame.late += at->count;
+    }
+    assert(spans <= batches->spans.room.capacity);
+    reporter->frame.delivered += batch.count;
+
+    if (audience->span_handler_count == 0) {
+        deliver_singly(&batch, false);
+    } else if (!has_singles(audience)) {
+        weft_batch_deliver(&batch, batches->spans.at, NULL);
+    } else if (reserve_verdicts(dispatcher, &batch, spans)) {
+        weft_batch_deliver(&batch, batches->spans.at, batches->verdicts.at);
+    } else {
+        weft_fail(reporter, WEFT_NO_MEMORY, "weft_dispatch", audience->type->desc.name,
+                  "the allocator failed, so span handlers get one event at a time");
+        deliver_singly(&batch, true);
+    }
+}
+
+// A handler may register a type and so shift the others, which only makes this meet one twice.
+void weft_batches_deliver(Dispatcher *dispatcher) {
+    for (size_t i = 0; i < dispatcher->batches.types.count; i++) {
+        Audience *audience = audience_of(dispatcher, dispatcher->batches.types.at[i]);
+        if (audience->first_gathered) deliver_gathered(audience);
+    }
+    dispatcher->batches.gathered.count = 0;
+}
+
+void weft_batches_discard(Dispatcher *dispatcher, const Type *only) {
+    for (size_t i = 0; i < dispatcher->batches.types.count; i++) {
+        Audience *audience = audience_of(dispatcher, dispatcher->batches.types.at[i]);
+        if (!audience->first_gathered || (only && audience->type != only)) continue;
+        Batch batch = take_batch(audience);
+        FOR_GATHERED (at, &batch)
+            COUNT_EVENTS(dispatcher->counts, audience->type, discarded, at->count);
+    }
+}

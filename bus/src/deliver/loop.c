@@ -1,0 +1,59 @@
+// The dispatch loop: one indirect call for each record, through the handler array. It tests no
+// option. Whatever else a record needs, its route does.
+#include "../base/compiler.h"
+#include "batch.h"
+#include "call.h"
+
+static inline uint64_t deliver_records(Dispatcher *dispatcher, const unsigned char *at,
+                                       const unsigned char *end) {
+    uint64_t count = 0;
+    do {
+        const weft_event *event = dispatcher->loop.event = (const weft_event *)at;
+        size_t type = event->type_;
+        assert(at < end && type < RECORD_IDS);
+        prefetch(at + 1024); // Past a stretch lies its producer's next one.
+        at += event->stride_;
+        count++;
+        if (!WEFT_LIKELY_(dispatcher->routes[type](event, &dispatcher->writer,
+                                                   dispatcher->route_users[type]) != WEFT_IGNORED))
+            weft_call_unhandled(dispatcher, dispatcher->loop.event);
+    } while (at != end);
+    return count;
+}
+
+// Batched events are counted with their batch.
+static NOINLINE uint64_t deliver_late(Dispatcher *dispatcher, const Stretch *stretch) {
+    uint64_t count = 0;
+    FOR_RECORDS_IN (record, stretch) {
+        dispatcher->counts->reporter.frame.late +=
+            record->type_ < TYPE_IDS && !dispatcher->types->by_id[record->type_]->desc.batched;
+        count += deliver_records(dispatcher, (unsigned char *)record,
+                                 (unsigned char *)record + record->stride_);
+    }
+    return count;
+}
+
+static HOT_LOOP void deliver_stretches(Dispatcher *dispatcher) {
+    const Stretch *stretch = dispatcher->wave->stretches.at;
+    const Stretch *end = stretch + dispatcher->wave->stretches.count;
+    for (; stretch != end; stretch++) {
+        if (end - stretch > 4) prefetch(stretch[4].begin);
+        dispatcher->loop.source = stretch;
+        uint64_t count = stretch->origin == WEFT_FROM_LATE
+                             ? deliver_late(dispatcher, stretch)
+                             : deliver_records(dispatcher, stretch->begin, stretch_end(stretch));
+        dispatcher->counts->reporter.frame.delivered += count;
+    }
+    dispatcher->loop = (Delivery){0};
+    dispatcher->watch.described = NULL;
+}
+
+void weft_deliver_wave(Dispatcher *dispatcher) {
+    assert(dispatcher->depth == 1 && dispatcher->current == &dispatcher->loop);
+    const weft_profile_desc *profile = &dispatcher->watch.profile;
+    if (profile->begin) profile->begin("wave", profile->user);
+    deliver_stretches(dispatcher);
+    if (dispatcher->batches.gathered.count) weft_batches_deliver(dispatcher);
+    if (profile->end) profile->end(profile->user);
+    weft_subscriptions_sweep(&dispatcher->subscriptions);
+}

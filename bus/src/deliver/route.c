@@ -1,0 +1,36 @@
+// Picks the cheapest way to serve a type's subscribers.
+#include "route.h"
+
+#include "batch.h"
+#include "watch.h"
+
+static Route route_to_subscribers(Audience *audience) {
+    const Subscriber *first = audience->subscribers;
+    if (audience->keyed_count) return (Route){weft_call_keyed, audience};
+    // Outlets come last.
+    if (!first || !first->previous->handler || audience->span_handler_count ||
+        audience->dispatcher->watch.zones)
+        return (Route){weft_call_list, audience};
+    return first->next ? (Route){weft_call_handlers, audience}
+                       : (Route){first->handler, first->user};
+}
+
+void weft_route_choose(Audience *audience) {
+    Dispatcher *dispatcher = audience->dispatcher;
+    audience->handlers = route_to_subscribers(audience);
+    set_route(dispatcher, audience->type->desc.id_,
+              audience->type->desc.batched ? (Route){weft_batch_gather, dispatcher}
+              : dispatcher->watch.on       ? (Route){weft_watch_route, audience}
+                                           : audience->handlers);
+}
+
+void weft_routes_follow_watch(Dispatcher *dispatcher) {
+    Watch *watch = &dispatcher->watch;
+    bool on = watch->profiled || dispatcher->subscriptions.observers;
+    bool zones = watch->profile.timing || watch->profile.begin;
+    if (on == watch->on && zones == watch->zones) return;
+    watch->on = on;
+    watch->zones = zones;
+    for (size_t i = 0; i < dispatcher->types->by_name.count; i++)
+        weft_route_choose(audience_of(dispatcher, dispatcher->types->by_name.at[i]));
+}

@@ -1,0 +1,78 @@
+// Checks what a caller asks to subscribe to.
+#include "dispatcher.h"
+#include "outlet.h"
+
+static const char *objection_to_subscription(const Dispatcher *dispatcher, const Type *type,
+                                             const weft_subscription_desc *desc) {
+    if (!desc || !!desc->handler + !!desc->span_handler + !!desc->outlet != 1)
+        return "set exactly one of handler, span_handler and outlet";
+    if (!type == !desc->categories) return "give either a type or categories";
+    if (desc->span_handler && !(type && type->desc.batched))
+        return "a span handler needs a batched type";
+    if (desc->latest && !desc->outlet) return "latest needs an outlet";
+    if (desc->outlet && desc->outlet->home != &dispatcher->outlets)
+        return "the outlet belongs to another bus";
+    if (!desc->keyed && !desc->key) return NULL;
+    if (!type || !type->desc.key.space) return "a key needs a type that has one";
+    if (type->desc.key.size < 8 && desc->key >> 8 * type->desc.key.size)
+        return "the key does not fit the key field, read as an unsigned number";
+    return NULL;
+}
+
+weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type,
+                                   const weft_subscription_desc *desc) {
+    const char *call = "weft_subscribe", *name = weft_type_name(type);
+    Reporter *reporter = &dispatcher->counts->reporter;
+    if (desc && desc->id) *desc->id = (weft_subscription){0};
+    const Type *known = type_find(dispatcher->types, type);
+    if (type && !known) return weft_fail_plainly(reporter, WEFT_UNREGISTERED, call, name);
+    const char *objection = objection_to_subscription(dispatcher, known, desc);
+    if (objection) return weft_fail(reporter, WEFT_INVALID, call, name, "%s", objection);
+    Audience *audience = known ? audience_of(dispatcher, known) : NULL;
+    if (known && known->desc.command && audience->handler_count && !desc->outlet)
+        return weft_fail(reporter, WEFT_CONFLICT, call, name,
+                         "the command has its handler already");
+
+    Subscriber model = {.handler = desc->handler,
+                        .user = desc->user,
+                        .rank = desc->outlet ? INT64_MIN : desc->priority,
+                        .span_handler = desc->span_handler,
+                        .outlet = desc->outlet,
+                        .audience = audience,
+                        .owner = desc->owner,
+                        .name = desc->name,
+                        .key = desc->key,
+                        .categories = desc->categories,
+                        .keyed = desc->keyed || desc->key,
+                        .wants_latest = desc->latest};
+    return weft_subscriber_add(dispatcher, &model, desc->id)
+               ? WEFT_OK
+               : weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, name);
+}
+
+weft_result weft_observe_checked(Dispatcher *dispatcher, const weft_observer_desc *desc) {
+    const char *call = "weft_bus_observe";
+    Reporter *reporter = &dispatcher->counts->reporter;
+    if (!desc) return weft_fail(reporter, WEFT_INVALID, call, NULL, "the descriptor is NULL");
+    if (desc->id) *desc->id = (weft_subscription){0};
+    weft_observer_desc *copy = weft_allocate(dispatcher->allocator, sizeof *copy, 8);
+    if (copy) {
+        *copy = *desc;
+        if (weft_subscriber_add(dispatcher, &(Subscriber){.observer = copy, .owner = desc->owner},
+                                desc->id))
+            return WEFT_OK;
+    }
+    weft_free(dispatcher->allocator, copy, sizeof *copy);
+    return weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, NULL);
+}
+
+weft_result weft_on_trim_checked(Dispatcher *dispatcher, void (*trim)(void *user), void *user,
+                                 const void *owner) {
+    const char *call = "weft_bus_on_trim";
+    Reporter *reporter = &dispatcher->counts->reporter;
+    if (!trim) return weft_fail(reporter, WEFT_INVALID, call, NULL, "the function is NULL");
+    Subscriber model = {.trim = trim, .user = user, .owner = owner};
+    return weft_subscriber_add(dispatcher, &model, NULL)
+               ? WEFT_OK
+               : weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, NULL);
+}

@@ -1,0 +1,77 @@
+// Checks the lists of subscribers against their trees, their counts and the routes chosen for them.
+#include "batch.h"
+#include "outlet.h"
+#include "watch.h"
+
+#ifdef WEFT_VALIDATE
+
+// Returns the subscriber that must follow this subtree's last, given the one that is its first.
+static const Subscriber *validate_tree(const Subscriber *node, const Subscriber *expected) {
+    if (!node) return expected;
+    for (int side = 0; side < 2; side++)
+        assert(!node->children[side] || node->children[side]->parent == node);
+    assert(validate_tree(node->children[0], expected) == node);
+    return validate_tree(node->children[1], node->next);
+}
+
+// Counts the list's subscribers into `sums`.
+static void validate_list(const Subscriptions *all, const Subscriber *first, Audience *sums) {
+    const Subscriber *root = first;
+    for (const Subscriber *at = first; at; at = at->next) {
+        const Subscriber *next = at->next;
+        assert(at->serial < all->serial);
+        assert((next ? next : first)->previous == at);
+        assert(!next || at->rank > next->rank ||
+               (at->rank == next->rank && at->serial < next->serial));
+        assert(at->audience == first->audience && at->key == first->key);
+        assert(!at->latest || at->latest->type == at->audience->type);
+        assert(!at->has_id || map_find(&all->index, TIE_ID, at->serial));
+        sums->handler_count += at->audience && !at->outlet;
+        sums->span_handler_count += at->span_handler != NULL;
+        sums->keyed_count += at->keyed;
+        if (!at->parent) root = at;
+    }
+    assert(!validate_tree(root, first));
+}
+
+static void validate_audience(const Audience *audience) {
+    const Dispatcher *dispatcher = audience->dispatcher;
+    const weft_type *type = &audience->type->desc;
+    Audience sums = {0};
+    validate_list(&dispatcher->subscriptions, audience->subscribers, &sums);
+    assert(sums.span_handler_count == audience->span_handler_count);
+    assert(audience->keyed_count || sums.handler_count == audience->handler_count);
+    assert(!type->command || audience->handler_count <= 1);
+    assert(!audience->first_gathered && !audience->last_gathered);
+    assert(dispatcher->routes[type->id_] == (type->batched          ? weft_batch_gather
+                                             : dispatcher->watch.on ? weft_watch_route
+                                                                    : audience->handlers.call));
+}
+
+void weft_dispatcher_validate(const Dispatcher *dispatcher) {
+    const Subscriptions *all = &dispatcher->subscriptions;
+    assert(dispatcher->current == &dispatcher->loop && !dispatcher->loop.source);
+    assert(dispatcher->send_depth == 0 && dispatcher->batches.gathered.count == 0);
+    assert(dispatcher->watch.on == (dispatcher->watch.profiled || all->observers));
+    Audience sums = {0};
+    size_t lists = 0;
+    validate_list(all, all->to_categories, &sums);
+    validate_list(all, all->observers, &sums);
+    validate_list(all, all->trimmers, &sums);
+    for (size_t i = 0; i < map_size(&all->by_key); i++) {
+        const MapItem *item = &all->by_key.items[i];
+        if (!item->kind) continue;
+        assert(map_find(&all->by_key, item->kind, item->key) == item);
+        validate_list(all, item->value.pointer, &sums);
+        lists++;
+    }
+    assert(lists == all->by_key.count);
+    for (size_t i = 0; i < dispatcher->types->by_name.count; i++) {
+        const Audience *audience = audience_of(dispatcher, dispatcher->types->by_name.at[i]);
+        validate_audience(audience);
+        sums.keyed_count -= audience->keyed_count;
+    }
+    assert(sums.keyed_count == 0);
+}
+
+#endif

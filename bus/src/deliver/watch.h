@@ -1,0 +1,31 @@
+// Telling observers of each event, and of what caused it.
+//
+// While the bus is watched, whatever a handler publishes is blamed on the event that it handles.
+#pragma once
+
+#include "../produce/blame.h"
+#include "call.h"
+
+// A cause is the low half of a frame's number, an index, and these.
+enum { CAUSE_KNOWN = 1, CAUSE_BATCH = 2, CAUSE_COSMETIC = 4, CAUSE_INDEX_SHIFT = 3 };
+
+static inline uint64_t cause_of(const weft_observation *seen) {
+    return seen->frame << 32 | seen->index << CAUSE_INDEX_SHIFT | CAUSE_KNOWN |
+           (seen->cosmetic ? CAUSE_COSMETIC : 0U);
+}
+
+/// Describes the current delivery, and numbers it from `indexes`.
+void weft_watch_describe(weft_observation *seen, const Audience *audience, uint32_t indexes[2]);
+
+/// Makes the current delivery, with observers told if there are any.
+weft_verdict weft_watch_deliver(Audience *audience);
+
+/// The route of a type that is watched. `user` is its audience.
+weft_handler weft_watch_route;
+
+// These tell the observers; the first two only those whose serial number is below `horizon`.
+void weft_watch_event(Dispatcher *dispatcher, const weft_observation *seen, uint64_t horizon);
+void weft_watch_verdict(Dispatcher *dispatcher, const weft_observation *seen, uint64_t horizon);
+void weft_watch_dispatch(Dispatcher *dispatcher);
+void weft_watch_frame(Dispatcher *dispatcher, uint64_t frame, const weft_report *report);
+void weft_watch_outside_delay(Dispatcher *dispatcher, weft_when when, const weft_event *event);

@@ -1,0 +1,42 @@
+// The bus: one part for each layer. Only frame/ sees it whole, and it holds the public calls that
+// take a bus and belong to the bus thread.
+#pragma once
+
+#include "../deliver/dispatcher.h"
+#include "../order/order.h"
+
+struct weft_bus {
+    Producers producers;
+
+    // The rest is the bus thread's.
+    _Alignas(CACHE_LINE) Clock clock;
+    uint32_t max_waves;
+    uint32_t frames_since_trim;
+    uint64_t last_id;
+    Meter bookkeeping; // Its source is the user's allocator.
+    Counts counts;
+    Order order;
+    Dispatcher dispatcher; // Last, since most of it is never touched.
+};
+
+static inline Reporter *reporter_of(weft_bus *bus) {
+    return &bus->counts.reporter;
+}
+
+/// Runs the statement that is the work of a public call, under the guard of debug builds.
+#define ON_BUS_THREAD(bus, call, ...)                                      \
+    do {                                                                   \
+        bool outermost_ = weft_guard_enter(&(bus)->producers.guard, call); \
+        __VA_ARGS__;                                                       \
+        weft_guard_leave(&(bus)->producers.guard, outermost_);             \
+    } while (0)
+
+/// Installs the routes of the records that are no events. In records.c.
+void weft_bus_route_records(weft_bus *bus);
+
+/// Plans what is pending for a save or a restore, and refuses if forked work could still add to it.
+/// In save.c.
+weft_result weft_bus_settle(weft_bus *bus, const char *call);
+
+/// Logs the producers' failures, and adds them to the report. In dispatch.c.
+void weft_bus_report_faults(weft_bus *bus);

@@ -1,0 +1,136 @@
+// The bus thread's public calls that one layer carries out. Each only finds that layer's part.
+#include "../../include/weft/text.h"
+#include "../deliver/outlet.h"
+#include "../deliver/route.h"
+#include "bus.h"
+
+weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
+                               const weft_subscription_desc *desc) {
+    weft_result result;
+    ON_BUS_THREAD(bus, "weft_subscribe",
+                  result = weft_subscribe_checked(&bus->dispatcher, type, desc));
+    return result;
+}
+
+weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc) {
+    weft_result result;
+    ON_BUS_THREAD(bus, "weft_bus_observe", result = weft_observe_checked(&bus->dispatcher, desc));
+    return result;
+}
+
+weft_result weft_bus_on_trim(weft_bus *bus, void (*trim)(void *user), void *user,
+                             const void *owner) {
+    weft_result result;
+    ON_BUS_THREAD(bus, "weft_bus_on_trim",
+                  result = weft_on_trim_checked(&bus->dispatcher, trim, user, owner));
+    return result;
+}
+
+weft_result weft_unsubscribe(weft_bus *bus, weft_subscription subscription) {
+    weft_result result;
+    ON_BUS_THREAD(bus, "weft_unsubscribe",
+                  result = weft_subscriptions_end_id(&bus->dispatcher, subscription));
+    return result;
+}
+
+size_t weft_unsubscribe_owner(weft_bus *bus, const void *owner) {
+    size_t count;
+    ON_BUS_THREAD(bus, "weft_unsubscribe_owner",
+                  count = weft_subscriptions_end_all(&bus->dispatcher, TIE_OWNER, owner));
+    return count;
+}
+
+size_t weft_unsubscribe_key(weft_bus *bus, const char *space, uint64_t key) {
+    size_t count;
+    ON_BUS_THREAD(bus, "weft_unsubscribe_key",
+                  count = weft_subscriptions_end_key(&bus->dispatcher, space, key));
+    return count;
+}
+
+weft_sent weft_bus_send(weft_bus *bus, const weft_type *type, const void *payload, size_t size) {
+    weft_sent sent;
+    ON_BUS_THREAD(bus, "weft_send", sent = weft_deliver_now(&bus->dispatcher, type, payload, size));
+    return sent;
+}
+
+weft_result weft_outlet_create(weft_bus *bus, const weft_outlet_desc *desc, weft_outlet **outlet) {
+    weft_result result;
+    ON_BUS_THREAD(bus, "weft_outlet_create",
+                  result = weft_outlet_open(&bus->dispatcher.outlets, bus, desc, outlet));
+    return result;
+}
+
+static void end_outlet(Dispatcher *dispatcher, weft_outlet *outlet) {
+    weft_subscriptions_end_all(dispatcher, TIE_OUTLET, outlet);
+    weft_outlet_close(outlet);
+}
+
+void weft_outlet_destroy(weft_outlet *outlet) {
+    if (!outlet) return;
+    weft_bus *bus = outlet->bus;
+    ON_BUS_THREAD(bus, "weft_outlet_destroy", end_outlet(&bus->dispatcher, outlet));
+}
+
+void weft_bus_set_fallback(weft_bus *bus, weft_handler *fallback, void *user) {
+    ON_BUS_THREAD(bus, "weft_bus_set_fallback", bus->dispatcher.fallback = (Route){fallback, user});
+}
+
+void weft_bus_set_gate(weft_bus *bus, weft_gate *gate, void *user) {
+    ON_BUS_THREAD(bus, "weft_bus_set_gate", bus->order.gate = (Gate){gate, user});
+}
+
+weft_result weft_bus_set_cosmetic(weft_bus *bus, const weft_type *type, bool cosmetic) {
+    const char *call = "weft_bus_set_cosmetic";
+    const Type *known = type_find(&bus->producers.types, type);
+    if (!known)
+        return weft_fail_plainly(reporter_of(bus), WEFT_UNREGISTERED, call, weft_type_name(type));
+    ON_BUS_THREAD(bus, call, audience_of(&bus->dispatcher, known)->cosmetic = cosmetic);
+    return WEFT_OK;
+}
+
+static weft_result set_profile(Dispatcher *dispatcher, const weft_profile_desc *desc,
+                               const char *call) {
+    if (dispatcher->depth) return weft_dispatcher_fail_busy(dispatcher, call);
+    weft_profile_desc full = desc ? *desc : (weft_profile_desc){0};
+    if (!full.begin != !full.end || !(full.slow_seconds >= 0))
+        return weft_fail(&dispatcher->counts->reporter, WEFT_INVALID, call, NULL,
+                         "set both hooks or neither, and no negative slow_seconds");
+    if (full.slow_seconds == 0) full.slow_seconds = 1e-3;
+    dispatcher->watch.profile = full;
+    dispatcher->watch.profiled = desc;
+    weft_routes_follow_watch(dispatcher);
+    return WEFT_OK;
+}
+
+weft_result weft_bus_profile(weft_bus *bus, const weft_profile_desc *desc) {
+    const char *call = "weft_bus_profile";
+    weft_result result;
+    ON_BUS_THREAD(bus, call, result = set_profile(&bus->dispatcher, desc, call));
+    return result;
+}
+
+uint64_t weft_bus_next_id(weft_bus *bus) {
+    uint64_t id;
+    ON_BUS_THREAD(bus, "weft_bus_next_id", id = ++bus->last_id);
+    return id;
+}
+
+weft_result weft_bus_fail(weft_bus *bus, weft_result code, const char *call, const char *type,
+                          const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    ON_BUS_THREAD(bus, "weft_bus_fail",
+                  weft_fail_list(reporter_of(bus), code, call, type, format, arguments));
+    va_end(arguments);
+    return code;
+}
+
+weft_verdict weft_log_unhandled(const weft_event *event, weft_writer *writer, void *user) {
+    (void)user;
+    weft_bus *bus = writer->fork_.bus_;
+    char text[512];
+    bool cut = weft_event_text(bus, event, text, sizeof text) >= sizeof text;
+    weft_log(&reporter_of(bus)->logger, WEFT_UNHANDLED, "weft_dispatch",
+             weft_event_type(bus, event)->name, "nobody handled %s%s", text, cut ? "..." : "");
+    return WEFT_IGNORED;
+}

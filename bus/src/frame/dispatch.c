@@ -1,0 +1,154 @@
+// Dispatches and frames: has order/ make wave after wave, and deliver/ deliver each.
+#include "../deliver/watch.h"
+#include "bus.h"
+
+#include <float.h>
+
+static const char *first_type_name(const weft_bus *bus, const Piece *piece) {
+    FOR_RECORDS_OF (record, &bus->order.merge.inbox, piece) {
+        const Type *type = record_events(&bus->producers.types, record).type;
+        if (type) return type->desc.name;
+    }
+    return NULL;
+}
+
+static NOINLINE void report_duplicates(weft_bus *bus, const char *call) {
+    const Merge *merge = &bus->order.merge;
+    reporter_of(bus)->frame.duplicates += merge->duplicates;
+    weft_fail(reporter_of(bus), WEFT_DUPLICATE, call, first_type_name(bus, merge->duplicate),
+              "writers on one fork share the index %llu, so their order depends on timing",
+              (unsigned long long)merge->duplicate->index);
+}
+
+static void validate_bus(const weft_bus *bus) {
+#ifdef WEFT_VALIDATE
+    weft_order_validate(&bus->order);
+    weft_dispatcher_validate(&bus->dispatcher);
+#endif
+    (void)bus;
+}
+
+// Returns false if memory ran out, with every event still waiting.
+static bool dispatch_wave(weft_bus *bus, const char *call) {
+    Order *order = &bus->order;
+    if (!weft_order_plan(order, &bus->clock) ||
+        !weft_dispatcher_reserve(&bus->dispatcher, &order->wave.needs))
+        return false;
+    validate_bus(bus);
+    weft_order_fill(order, &bus->clock);
+    if (order->merge.duplicates) report_duplicates(bus, call);
+    if (order->wave.stretches.count) {
+        reporter_of(bus)->frame.waves++;
+        weft_deliver_wave(&bus->dispatcher);
+    }
+    weft_merge_release(&order->merge);
+    validate_bus(bus);
+    return true;
+}
+
+// Counts what the last wave published. If memory runs out, it waits uncounted.
+static weft_result carry_over(weft_bus *bus, const char *call) {
+    Wave *wave = &bus->order.wave;
+    if (!weft_merge_plan(&bus->order.merge, wave)) return WEFT_NO_MEMORY;
+    weft_merge_walk(&bus->order.merge, ROOT_OWN, wave);
+    weft_result result = WEFT_OK;
+    const Type *last = NULL;
+    FOR_STRETCHES (stretch, wave) {
+        FOR_RECORDS_IN (record, stretch) {
+            Events events = record_events(&bus->producers.types, record);
+            if (!events.type) continue;
+            reporter_of(bus)->frame.carried += events.count;
+            if (events.type != last)
+                result = weft_fail(reporter_of(bus), WEFT_CARRIED, call, events.type->desc.name,
+                                   "handlers still publish it after %u waves, so it is carried to "
+                                   "the next dispatch",
+                                   (unsigned)bus->max_waves);
+            last = events.type;
+        }
+    }
+    return result;
+}
+
+static weft_result dispatch_waves(weft_bus *bus, const char *call) {
+    weft_writer *writer = &bus->dispatcher.writer;
+    weft_writer_flush(writer);
+    for (bus->clock.wave = 0; bus->clock.wave < bus->max_waves; bus->clock.wave++) {
+        uint64_t blocks = writer->index_;
+        if (!dispatch_wave(bus, call)) return WEFT_NO_MEMORY;
+        weft_writer_flush(writer);
+        if (writer->index_ == blocks) return WEFT_OK;
+    }
+    return carry_over(bus, call);
+}
+
+void weft_bus_report_faults(weft_bus *bus) {
+    Producers *producers = &bus->producers;
+    // A writer holds a slab until it ends, so forgetting to end them spends any budget.
+    const char *advice = reporter_of(bus)->frame.unjoined > producers->slabs.count / 2
+                             ? "most of it is held by writers that were never ended"
+                             : "raise memory_bytes, or dispatch more often";
+    weft_faults_report(&producers->faults, &producers->types, &bus->counts, advice);
+}
+
+static weft_result dispatch_all(weft_bus *bus, const char *call) {
+    Dispatcher *dispatcher = &bus->dispatcher;
+    Order *order = &bus->order;
+    if (dispatcher->depth) return weft_dispatcher_fail_busy(dispatcher, call);
+    dispatcher->depth++;
+    if (dispatcher->watch.on) weft_watch_dispatch(dispatcher);
+    weft_result result = dispatch_waves(bus, call);
+    dispatcher->depth--;
+    bus->clock.wave = 0;
+    bus->clock.dispatch++;
+    merge_forget_walks(&order->merge);
+    order->merge.carried_before = dispatcher->writer.index_;
+    reporter_of(bus)->frame.unjoined =
+        weft_lanes_rest(&bus->producers.lanes, &bus->producers.slabs);
+    weft_timers_release(&order->timers);
+    weft_producers_renew_ration(&bus->producers, order->timers.shelf.spilled_bytes);
+    weft_bus_report_faults(bus);
+    if (result == WEFT_NO_MEMORY)
+        weft_fail(reporter_of(bus), result, call, NULL,
+                  "the allocator failed, so events wait for the next dispatch");
+    return result;
+}
+
+weft_result weft_dispatch(weft_bus *bus) {
+    const char *call = "weft_dispatch";
+    weft_result result;
+    ON_BUS_THREAD(bus, call, result = dispatch_all(bus, call));
+    return result;
+}
+
+static NOINLINE void trim_bus(weft_bus *bus) {
+    bus->frames_since_trim = 0;
+    weft_order_trim(&bus->order);
+    weft_dispatcher_trim(&bus->dispatcher);
+    validate_bus(bus);
+}
+
+static weft_report finish_frame(weft_bus *bus, double dt, const char *call) {
+    Dispatcher *dispatcher = &bus->dispatcher;
+    if (dispatcher->depth)
+        return (weft_report){.result = weft_dispatcher_fail_busy(dispatcher, call)};
+    if (!(dt >= 0 && dt <= DBL_MAX))
+        return (weft_report){.result =
+                                 weft_fail(reporter_of(bus), WEFT_INVALID, call, NULL,
+                                           "dt is %g, but must be finite and not negative", dt)};
+    bus->clock.dt = dt;
+    dispatch_all(bus, call);
+    weft_report report = weft_reporter_end_frame(reporter_of(bus));
+    bus->clock.dispatch = dispatcher->watch.indexes[0] = dispatcher->watch.indexes[1] = 0;
+    bus->clock.frame++;
+    bus->clock.time += dt;
+    if (dispatcher->watch.on) weft_watch_frame(dispatcher, bus->clock.frame - 1, &report);
+    if (++bus->frames_since_trim == TRIM_FRAMES) trim_bus(bus);
+    return report;
+}
+
+weft_report weft_end_frame(weft_bus *bus, double dt) {
+    const char *call = "weft_end_frame";
+    weft_report report;
+    ON_BUS_THREAD(bus, call, report = finish_frame(bus, dt, call));
+    return report;
+}

@@ -1,0 +1,46 @@
+// The public calls that only read a bus.
+#include "bus.h"
+
+uint32_t weft_version(void) {
+    return WEFT_VERSION;
+}
+
+weft_writer *weft_bus_writer(weft_bus *bus) {
+    return &bus->dispatcher.writer;
+}
+
+uint64_t weft_bus_frame(const weft_bus *bus) {
+    return bus->clock.frame;
+}
+
+double weft_bus_time(const weft_bus *bus) {
+    return bus->clock.time;
+}
+
+double weft_bus_dt(const weft_bus *bus) {
+    return bus->clock.dt;
+}
+
+const weft_allocator *weft_bus_allocator(const weft_bus *bus) {
+    return &bus->bookkeeping.source;
+}
+
+bool weft_bus_is_cosmetic(const weft_bus *bus, const weft_type *type) {
+    const Type *known = type_find(&bus->producers.types, type);
+    return known && audience_of(&bus->dispatcher, known)->cosmetic;
+}
+
+weft_counts weft_bus_counts(const weft_bus *bus, const weft_type *type) {
+    const Type *known = type_find(&bus->producers.types, type);
+    return known ? bus->counts.by_id.at[known->desc.id_] : (weft_counts){0};
+}
+
+weft_memory weft_bus_memory(const weft_bus *bus) {
+    const SlabPool *slabs = &bus->producers.slabs;
+    size_t used = slabs_used(slabs), peak = larger_of(used, slabs->peak_used);
+    return (weft_memory){used * SLAB_BYTES, peak * SLAB_BYTES, (size_t)slabs->count * SLAB_BYTES};
+}
+
+weft_memory weft_bus_bookkeeping(const weft_bus *bus) {
+    return (weft_memory){bus->bookkeeping.used_bytes, bus->bookkeeping.peak_bytes, 0};
+}

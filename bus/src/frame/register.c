@@ -1,0 +1,87 @@
+// Registering a type: checks the descriptor, and gives the type its entry in each layer's table.
+#include "../types/layout.h"
+#include "bus.h"
+
+static const char register_call[] = "weft_register";
+
+static weft_result add_type(weft_bus *bus, const weft_type *desc) {
+    Types *types = &bus->producers.types;
+    Type *type = weft_types_prepare(types, &bus->bookkeeping.source, desc);
+    if (!type || !counts_make_room(&bus->counts, &bus->bookkeeping.allocator, desc->id_) ||
+        !weft_dispatcher_admit(&bus->dispatcher, type)) {
+        if (type) weft_type_free(type, &bus->bookkeeping.source);
+        return weft_fail_plainly(reporter_of(bus), WEFT_NO_MEMORY, register_call, desc->name);
+    }
+    weft_producers_admit(&bus->producers, type);
+    weft_types_add(types, type);
+    return WEFT_OK;
+}
+
+static size_t alignment_for(size_t size, size_t alignment) {
+    if (alignment) return alignment;
+    for (alignment = size ? 8 : 1; size % alignment;) alignment /= 2;
+    return alignment;
+}
+
+static weft_result check_descriptor(Reporter *reporter, const weft_type *desc, size_t size,
+                                    size_t alignment) {
+    if (desc->size > WEFT_MAX_PAYLOAD_BYTES)
+        return weft_fail(reporter, WEFT_TOO_LARGE, register_call, desc->name,
+                         "%zu bytes is past the payload limit of %d", desc->size,
+                         WEFT_MAX_PAYLOAD_BYTES);
+    const char *objection = weft_layout_objection(desc);
+    if (objection)
+        return weft_fail(reporter, WEFT_INVALID, register_call, desc->name, "%s", objection);
+    if (size != desc->size || alignment_for(size, alignment) != desc->alignment)
+        return weft_fail(reporter, WEFT_CONFLICT, register_call, desc->name,
+                         "defined with %zu bytes aligned to %zu, but the caller was compiled with "
+                         "%zu aligned to %zu",
+                         desc->size, desc->alignment, size, alignment);
+    return WEFT_OK;
+}
+
+static weft_result check_place(weft_bus *bus, const weft_type *desc, const weft_type *known) {
+    if (known && weft_layout_hash(known) != weft_layout_hash(desc)) {
+        char change[3 * WEFT_MAX_NAME_BYTES];
+        weft_layout_describe_change(known, desc, change, sizeof change);
+        return weft_fail(reporter_of(bus), WEFT_CONFLICT, register_call, desc->name,
+                         "the name is registered with another layout: %s", change);
+    }
+    if (!known && desc->batched && bus->producers.types.batched_count == WEFT_MAX_BATCHED_TYPES)
+        return weft_fail(reporter_of(bus), WEFT_LIMIT, register_call, desc->name,
+                         "a bus holds at most %d batched types", WEFT_MAX_BATCHED_TYPES);
+    return WEFT_OK;
+}
+
+static weft_result register_type(weft_bus *bus, weft_type *type, size_t size, size_t alignment) {
+    Reporter *reporter = reporter_of(bus);
+    if (!type) return weft_fail(reporter, WEFT_INVALID, register_call, NULL, "the type is NULL");
+    // A descriptor of another layout cannot be trusted even for its name.
+    if ((type->abi_ || type->symbol_) && type->abi_ != WEFT_ABI_)
+        return weft_fail(reporter, WEFT_CONFLICT, register_call, NULL,
+                         "the type was defined with the headers of another release of Weft; "
+                         "rebuild the program or plugin that has it");
+    weft_type desc = {0};
+    // All but the id, which another bus's thread may be setting.
+    memcpy(&desc.size, &type->size, sizeof desc - offsetof(weft_type, size));
+    desc.name = weft_type_name(type);
+    desc.alignment = alignment_for(desc.size, desc.alignment);
+    const weft_type *known = weft_bus_find_type(bus, desc.name);
+    weft_result result = check_descriptor(reporter, &desc, size, alignment);
+    if (result == WEFT_OK) result = check_place(bus, &desc, known);
+    if (result != WEFT_OK) {
+        weft_id_revoke_stale(weft_layout_hash(&desc), &type->id_);
+        return result;
+    }
+    desc.id_ = weft_id_assign(weft_layout_hash(&desc), &type->id_);
+    if (!desc.id_)
+        return weft_fail(reporter, WEFT_LIMIT, register_call, desc.name,
+                         "a process holds at most %d types", WEFT_MAX_TYPES);
+    return known ? WEFT_OK : add_type(bus, &desc);
+}
+
+weft_result weft_bus_register(weft_bus *bus, weft_type *type, size_t size, size_t alignment) {
+    weft_result result;
+    ON_BUS_THREAD(bus, register_call, result = register_type(bus, type, size, alignment));
+    return result;
+}

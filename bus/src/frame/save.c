@@ -1,0 +1,102 @@
+// Writes the clock and all that waits to be delivered into a buffer.
+#include "../../include/weft/state.h"
+#include "bus.h"
+#include "stream.h"
+
+weft_result weft_bus_settle(weft_bus *bus, const char *call) {
+    if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
+    Merge *merge = &bus->order.merge;
+    weft_writer_flush(&bus->dispatcher.writer);
+    bool busy = weft_lanes_unjoined(&bus->producers.lanes) != 0;
+    if (!weft_merge_purge(merge, &bus->order.wave))
+        return weft_fail_plainly(reporter_of(bus), WEFT_NO_MEMORY, call, NULL);
+    for (size_t i = 0; i < merge->planned; i++) {
+        unsigned flags = merge->inbox.pending.at[i].piece->flags, group = merge->places.at[i].group;
+        busy |= (group == ROOT_LATE && !(flags & FROM_OUTSIDE)) ||
+                (group == ROOT_OWN && flags & PIECE_FORKS);
+    }
+    return busy ? weft_fail(reporter_of(bus), WEFT_BUSY, call, NULL,
+                            "forked work is unjoined or undelivered; join it and end the frame")
+                : WEFT_OK;
+}
+
+static void save_item(Stream *stream, StateItem item) {
+    StateType type = {0};
+    if (item.type)
+        type = (StateType){(const unsigned char *)item.type->desc.name,
+                           strlen(item.type->desc.name), item.type->fingerprint};
+    move_item(stream, &item, &type);
+}
+
+static void save_record(const Types *types, Stream *stream, StateItem item,
+                        const weft_event *record) {
+    if (record->type_ == RECORD_CANCEL) {
+        item.is = IS_CANCEL;
+        item.when.tag = *(const uint64_t *)event_bytes(record);
+        save_item(stream, item);
+    } else if (record->type_ == RECORD_DELAY) {
+        const Timer *timer = (const Timer *)event_bytes(record);
+        item.is = IS_DELAY;
+        item.when = timer->when;
+        record = timer_event(timer);
+    }
+    Events events = record_events(types, record);
+    item.type = events.type;
+    item.size = events.size;
+    for (size_t i = 0; i < events.count; i++) {
+        item.payload = events.payloads + i * events.size;
+        save_item(stream, item);
+    }
+}
+
+static void save_items(Order *order, Stream *stream) {
+    for (unsigned queue = BY_TIME; queue <= BY_FRAME; queue++) {
+        for (size_t i = 0; i < order->timers.queues[queue].count; i++) {
+            Waiting waiting = order->timers.queues[queue].at[i];
+            StateItem item = {.at = queue,
+                              .is = IS_DELAY,
+                              .cause = waiting.timer->cause,
+                              .due = waiting.due,
+                              .serial = waiting.serial,
+                              .when = waiting.timer->when};
+            if (!waiting.timer->dead)
+                save_record(order->types, stream, item, timer_event(waiting.timer));
+        }
+    }
+    weft_merge_walk(&order->merge, ROOT_CARRIED, &order->wave);
+    weft_merge_walk(&order->merge, ROOT_OWN, &order->wave);
+    FOR_STRETCHES (stretch, &order->wave) {
+        StateItem item = {.at = stretch->origin == ROOT_OWN ? AT_OWN : AT_CARRIED,
+                          .cause = stretch->cause};
+        FOR_RECORDS_IN (record, stretch) save_record(order->types, stream, item, record);
+    }
+    merge_forget_walks(&order->merge);
+}
+
+static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size_t *size,
+                              const char *call) {
+    *size = 0;
+    weft_result result = weft_bus_settle(bus, call);
+    if (result != WEFT_OK) return result;
+    const Clock *clock = &bus->clock;
+    Stream stream = {.out = buffer, .end = buffer ? capacity : 0};
+    if (stream_fits(&stream, STATE_MAGIC_BYTES)) memcpy(buffer, STATE_MAGIC, STATE_MAGIC_BYTES);
+    move_number(&stream, &(uint64_t){STATE_VERSION}, 4);
+    move_header(&stream,
+                &(StateHeader){clock->frame, bus->order.timers.serial, clock->time, clock->dt});
+    save_items(&bus->order, &stream);
+    *size = stream.at + STATE_CHECKSUM_BYTES;
+    if (!buffer) return WEFT_OK;
+    if (*size > capacity)
+        return weft_fail(reporter_of(bus), WEFT_FULL, call, NULL,
+                         "it needs %zu bytes, but the buffer has %zu", *size, capacity);
+    move_number(&stream, &(uint64_t){hash_bytes(HASH_START, buffer, stream.at)}, 8);
+    return WEFT_OK;
+}
+
+weft_result weft_bus_save(weft_bus *bus, void *buffer, size_t capacity, size_t *size) {
+    const char *call = "weft_bus_save";
+    weft_result result;
+    ON_BUS_THREAD(bus, call, result = save_state(bus, buffer, capacity, size, call));
+    return result;
+}

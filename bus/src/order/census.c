@@ -1,0 +1,70 @@
+// The estimate and the exact count; see census.h.
+#include "census.h"
+
+// About what one of each kind takes, and how much of that is not worth counting records for.
+enum { BATCHED_COST = 56, DELAY_COST = 112, TALLY_COST = 24, NEGLIGIBLE_BYTES = 256 << 10 };
+
+// Types that share a slot are counted together, which errs on the safe side.
+enum { CENSUS_SLOTS = 256 };
+
+typedef struct Census {
+    Needs needs;
+    struct {
+        size_t spans;
+        const Piece *piece; // Where it last met a type without a payload,
+        const Type *signal; // and which.
+    } slots[CENSUS_SLOTS];
+} Census;
+
+static void count_batched(Census *census, const Piece *piece, Events events) {
+    size_t slot = events.type->desc.id_ % CENSUS_SLOTS;
+    if (events.size == 0) {
+        // Such events are gathered as one for as long as they lie in one stretch.
+        if (census->slots[slot].piece == piece && census->slots[slot].signal == events.type) return;
+        census->slots[slot].piece = piece;
+        census->slots[slot].signal = events.type;
+    } else if (census->slots[slot].signal == events.type) {
+        census->slots[slot].signal = NULL;
+    }
+    census->needs.gathered++;
+    census->needs.spans = larger_of(census->needs.spans, ++census->slots[slot].spans);
+}
+
+static NOINLINE Needs count_records(const Inbox *inbox, const Types *types) {
+    Census census = {0};
+    size_t unkeyed = 0;
+    for (size_t i = 0; i < inbox->pending.count; i++) {
+        const Piece *piece = inbox->pending.at[i].piece;
+        if (!piece->extras) continue;
+        FOR_RECORDS_OF (record, inbox, piece) {
+            Events events = record_events(types, record);
+            if (record->type_ == RECORD_DELAY) {
+                weft_when when = ((const Timer *)event_bytes(record))->when;
+                census.needs.timers[when.frames != 0]++;
+                census.needs.tags += when.tag != 0;
+            } else if (events.type && events.type->desc.batched) {
+                count_batched(&census, piece, events);
+            } else if (events.type && events.type->desc.keep_last) {
+                ++*(events.type->desc.key.space ? &census.needs.tallies : &unkeyed);
+            }
+        }
+    }
+    census.needs.tallies += smaller_of(unkeyed, types->by_name.count);
+    return census.needs;
+}
+
+Needs weft_census(const Inbox *inbox, const Types *types) {
+    size_t batched = 0, delays = 0, tallies = 0;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < inbox->pending.count; i++) {
+        const Piece *piece = inbox->pending.at[i].piece;
+        batched += piece->flags & HOLDS_BATCHED ? piece->extras : 0U;
+        delays += piece->flags & HOLDS_DELAYS ? piece->extras : 0U;
+        tallies += piece->flags & HOLDS_KEEP_LAST ? piece->extras : 0U;
+        bytes += piece_bytes(piece);
+    }
+    uint64_t cost = (uint64_t)batched * BATCHED_COST + (uint64_t)delays * DELAY_COST +
+                    (uint64_t)tallies * TALLY_COST;
+    if (cost > bytes + NEGLIGIBLE_BYTES) return count_records(inbox, types);
+    return (Needs){batched, batched, {delays, delays}, delays, tallies};
+}

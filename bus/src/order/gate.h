@@ -1,0 +1,20 @@
+// The gate, which says what may come in from outside.
+#pragma once
+
+#include "../types/counts.h"
+#include "wave.h"
+
+/// Belongs to the bus thread.
+typedef struct Gate {
+    weft_gate *admits; // NULL admits all.
+    void *user;
+} Gate;
+
+/// Whether a type gets in through a stretch with these flags.
+static inline bool gate_admits(const Gate *gate, unsigned flags, const Type *type) {
+    return !gate->admits || (flags & (FROM_OUTSIDE | FROM_FEED)) != FROM_OUTSIDE ||
+           gate->admits(&type->desc, gate->user);
+}
+
+/// Discards the wave's events and delays that do not.
+void weft_gate_filter(const Gate *gate, const Wave *wave, const Types *types, Counts *counts);

@@ -1,0 +1,78 @@
+// The merge turns collected blocks into stretches of events in serial order. It sorts blocks, never
+// events, and knows nothing of handlers. It belongs to the bus thread.
+//
+// A plan puts each piece in a group: its fork's, or one of the roots below. A fork's place is
+// always collected no later than its work, so work whose fork is not pending is late.
+#pragma once
+
+#include "../base/sort.h"
+#include "collect.h"
+#include "wave.h"
+
+typedef enum Root {
+    ROOT_OWN = WEFT_FROM_FRAME,
+    ROOT_OUTSIDE = WEFT_FROM_OUTSIDE,
+    ROOT_LATE = WEFT_FROM_LATE,
+    ROOT_CARRIED = WEFT_FROM_CARRIED,
+    ROOT_VOID, // Replaced by a restore, and never delivered.
+    ROOT_COUNT,
+} Root;
+
+#define WALKED UINT32_MAX
+
+/// The pieces of one root or one fork.
+typedef struct Group {
+    uint32_t next, end; // In `items`.
+    uint32_t parent;    // The group to go back to. Until the walk: see find_fork.
+} Group;
+
+/// Where a plan has put a piece.
+typedef struct Place {
+    uint32_t group; // Or WALKED.
+    uint32_t child; // The group of the fork that follows the piece, or zero.
+} Place;
+
+typedef struct Merge {
+    Inbox inbox;
+    uint64_t carried_before;       // The bus writer's blocks below this index are carried.
+    uint64_t void_begin, void_end; // And those in this range are void.
+
+    size_t planned;         // Pieces. More may be collected while a wave runs.
+    size_t filled;          // Those of them that hold records,
+    unsigned flags;         // and the union of their flags.
+    size_t walked;          // Pieces, since the plan.
+    uint64_t duplicates;    // Found by walks since the plan,
+    const Piece *duplicate; // and the last of them.
+
+    // Scratch space. All but `groups` have an item for each piece.
+    ARRAY(Place) places;
+    ARRAY(Group) groups;
+    ARRAY(SortItem) items;
+    ARRAY(SortItem) spare;
+    ARRAY(uint32_t) buckets;
+} Merge;
+
+static inline bool merge_has_walked(const Merge *merge, size_t nth) {
+    return nth < merge->planned && merge->places.at[nth].group == WALKED;
+}
+
+/// Leaves what was walked pending.
+static inline void merge_forget_walks(Merge *merge) {
+    merge->planned = merge->walked = 0;
+}
+
+/// Collects, groups the pending pieces, and empties the wave, with room for their stretches.
+/// Returns false if memory ran out.
+bool weft_merge_plan(Merge *merge, Wave *wave);
+
+/// Appends to the wave the blocks of one root and all that was forked from them. Once per plan.
+void weft_merge_walk(Merge *merge, Root root, Wave *wave);
+
+/// Lets go of the pieces that were walked.
+void weft_merge_release(Merge *merge);
+
+/// weft_merge_plan that lets go of the void blocks first.
+bool weft_merge_purge(Merge *merge, Wave *wave);
+
+void weft_merge_trim(Merge *merge);
+void weft_merge_destroy(Merge *merge);

@@ -1,0 +1,81 @@
+// Checks the pending pieces and the timers against each other and against the slabs that they pin.
+#include "order.h"
+
+#ifdef WEFT_VALIDATE
+
+static void validate_piece(const Order *order, const Piece *piece) {
+    const Inbox *inbox = &order->merge.inbox;
+    Slab *slab = slab_of(inbox->slabs, piece);
+    const unsigned char *end = piece_records(inbox, piece) + piece_bytes(piece);
+    assert(slab->pins > slab->timer_pins);
+    assert(piece->begin >= SLAB_HEADER_BYTES);
+    assert(end <= (const unsigned char *)piece);
+    size_t extras = 0;
+    FOR_RECORDS_OF (record, inbox, piece) {
+        assert(record->stride_ >= sizeof *record && record->stride_ % 8 == 0);
+        assert((unsigned char *)record + record->stride_ <= end);
+        Events events = record_events(order->types, record);
+        assert(events.type || record->type_ >= TYPE_IDS);
+        unsigned extra = record->type_ == RECORD_DELAY ? HOLDS_DELAYS
+                         : events.type                 ? extra_of(events.type)
+                                                       : 0;
+        assert((piece->flags & extra) == extra);
+        extras += extra != 0;
+    }
+    assert(extras <= piece->extras);
+}
+
+// Adds up what the timers take, to compare with what is claimed.
+typedef struct TimerSums {
+    size_t live_bytes, spilled_bytes, tags;
+} TimerSums;
+
+static void validate_timer(const Timers *timers, const Timer *timer, TimerSums *sums) {
+    const Type *type = timer_type(timers, timer);
+    const weft_event *event = timer_event(timer);
+    assert(type && timer->bytes == TIMER_BYTES + record_bytes(event->size_, type->desc.alignment));
+    assert((uintptr_t)event_bytes(event) % type->desc.alignment == 0);
+    if (timer->spilled) {
+        sums->spilled_bytes += timer->bytes;
+    } else {
+        const Slab *slab = slab_of(timers->shelf.slabs, timer);
+        assert(slab->timer_pins > 0 && slab->timer_pins <= slab->pins && !slab->moving);
+        assert(!slab->reserve || timers->shelf.stuck);
+    }
+    if (timer->dead) return;
+    sums->live_bytes += timer->bytes;
+    if (!timer->when.tag) return;
+    sums->tags += !timer->previous;
+    assert(!timer->next || timer->next->previous == timer);
+    assert(!timer->next || (timer->next->when.tag == timer->when.tag && !timer->next->dead));
+}
+
+static void validate_timers(const Timers *timers) {
+    TimerSums sums = {0};
+    for (const Queue *queue = timers->queues; queue != timers->queues + 2; queue++) {
+        for (size_t i = 0; i < queue->count; i++) {
+            assert(i == 0 || !due_before(&queue->at[i], &queue->at[(i - 1) / QUEUE_ARITY]));
+            validate_timer(timers, queue->at[i].timer, &sums);
+        }
+    }
+    for (size_t i = 0; i < timers->due.count; i++) {
+        const Timer *timer = timers->due.at[i]; // Its event may have been struck out.
+        assert(timer->dead);
+        sums.spilled_bytes += timer->spilled ? timer->bytes : 0;
+    }
+    assert(sums.live_bytes == timers->live_bytes);
+    assert(sums.spilled_bytes == timers->shelf.spilled_bytes);
+    assert(sums.tags == timers->by_tag.count);
+    assert(timers->live_bytes <= shelf_bytes(&timers->shelf));
+    assert(timers->shelf.slab_count <= slabs_used(timers->shelf.slabs));
+}
+
+void weft_order_validate(const Order *order) {
+    const Inbox *inbox = &order->merge.inbox;
+    assert(slabs_used(inbox->slabs) <= inbox->slabs->count);
+    for (size_t i = 0; i < inbox->pending.count; i++)
+        validate_piece(order, inbox->pending.at[i].piece);
+    validate_timers(&order->timers);
+}
+
+#endif

@@ -1,0 +1,45 @@
+// The producer's side of delays and cancels: each is a record among the events, so that it takes
+// effect at its place in the serial order.
+#include "writer.h"
+
+#include <float.h>
+
+static weft_result write_delay(weft_writer *writer, weft_when when, const weft_type *type,
+                               const void *payload, size_t size) {
+    if (!(when.seconds >= 0 && when.seconds <= DBL_MAX) || (when.seconds > 0 && when.frames) ||
+        (!payload && size))
+        return weft_writer_refuse(writer, WEFT_INVALID, CALL_DELAY, type);
+    const Type *known = weft_writer_admit(writer, type, size, CALL_DELAY);
+    if (!known) return writer->failure_;
+    Producers *producers = producers_of(writer->fork_.bus_);
+    bool critical = known->desc.critical && !load_relaxed(&producers->reserve_refuses_delays);
+    size_t bytes = TIMER_BYTES + record_bytes(size, known->desc.alignment);
+    if (!weft_lane_make_room(writer, record_bytes(bytes, 8), critical))
+        return weft_writer_refuse(writer, WEFT_FULL, CALL_DELAY, type);
+    lane_note_extra(writer, HOLDS_DELAYS);
+    Timer *timer = lane_append(writer, RECORD_DELAY, bytes, 8);
+    *timer = (Timer){.when = when, .bytes = (uint32_t)bytes};
+    event_write(timer_event(timer), known, payload, size);
+    return WEFT_OK;
+}
+
+weft_result weft_writer_delay(weft_writer *writer, weft_when when, const weft_type *type,
+                              const void *payload, size_t size) {
+    if (!weft_enter_(writer, CALL_DELAY)) return WEFT_BUSY;
+    weft_result result = write_delay(writer, when, type, payload, size);
+    weft_leave_(writer);
+    return result;
+}
+
+weft_result weft_cancel(weft_writer *writer, uint64_t tag) {
+    if (!weft_enter_(writer, CALL_CANCEL)) return WEFT_BUSY;
+    weft_result result = WEFT_OK;
+    if (writer_has_ended(writer))
+        result = weft_writer_refuse(writer, WEFT_ENDED, CALL_CANCEL, NULL);
+    else if (!weft_lane_make_room(writer, record_bytes(sizeof tag, 8), true))
+        result = weft_writer_refuse(writer, WEFT_FULL, CALL_CANCEL, NULL);
+    else
+        *(uint64_t *)lane_append(writer, RECORD_CANCEL, sizeof tag, 8) = tag;
+    weft_leave_(writer);
+    return result;
+}

@@ -1,0 +1,135 @@
+// Lanes: single-producer, single-consumer rings of slabs, which recycle through the pool.
+//
+// A writer leases a lane for one block, and is its only producer until it commits. The bus thread
+// is the consumer. In a slab, events grow up from the header and pieces grow down from the end. A
+// piece describes the part of a block that lies in one slab.
+//
+// `state` holds the lease and the number of committed pieces, so one store both makes a whole block
+// visible and frees the lane. The consumer reads committed pieces only, and never waits for more.
+//
+// Scanning lane after lane is no snapshot: it could find a block and miss an earlier one. So a
+// producer stamps its block with the epoch, and a wave bumps the epoch and takes only older stamps.
+// Stamp, commit, bump and scan are seq_cst. If block A was committed before block B was stamped,
+// and B's stamp is old, then A's commit precedes the bump, and the scan finds A as well.
+#pragma once
+
+#include "../types/record.h"
+#include "slab.h"
+
+// The lanes past the ordinary ones are for critical events, as the reserve is.
+enum { MAX_ORDINARY_LANES = 4096, MAX_LANES = MAX_ORDINARY_LANES + 64, LANE_IDS = 8192 };
+
+// The fork ids that no piece has; see piece_id.
+enum { FORK_NONE, FORK_BUS, FORK_OUTSIDE, FORK_NOWHERE };
+
+// Flags, beside those of types/record.h. A fork passes its own to all its work.
+enum {
+    PIECE_CONTINUES = FIRST_FREE_FLAG,   // The block goes on in the lane's next slab.
+    PIECE_FORKS = FIRST_FREE_FLAG << 1,  // A fork's place follows the events.
+    PIECE_TICKET = FIRST_FREE_FLAG << 2, // It has one.
+    FORK_STARVED = FIRST_FREE_FLAG << 3, // It found no ordinary memory: critical events only.
+    FORK_ENDED = WEFT_FORK_ENDED_,
+};
+
+/// The part of a block that lies in one slab. It is its producer's until the commit, and then is
+/// only read.
+typedef struct Piece {
+    uint64_t fork;
+    uint64_t index;
+    uint64_t ticket; // Gives causal order to blocks that are outside or may be late.
+    uint64_t cause;
+    uint32_t stamp;
+    uint32_t part;       // Which of its writer's blocks this is.
+    uint16_t begin, end; // Offsets of the events in the slab.
+    uint16_t flags;
+    uint16_t extras; // Records for which a wave must reserve bookkeeping.
+} Piece;
+
+enum { LANE_LEASED = 1, LANE_IN_FRAME = 2, LANE_COUNT_SHIFT = 2 };
+
+/// Its members are grouped by who writes them.
+typedef struct weft_lane_ {
+    _Alignas(CACHE_LINE) _Atomic(uint64_t) state;
+
+    // The lessee's.
+    Slab *slab; // NULL in a lane at rest.
+    unsigned char *cursor;
+    Piece *piece;     // The open one, or else where the next one goes.
+    Piece *block;     // The open block's first piece.
+    uint64_t written; // Pieces closed so far.
+    weft_bin_ *bins;  // Where batched payloads go, if `slab` has such a table.
+    uint16_t bin_count;
+    uint16_t open_bins;  // The first with a span in the open piece, counted from one.
+    int16_t tail_credit; // How well tails have paid in this slab. Below zero, bins take over.
+    uint16_t last_loose_type, last_loose_end; // The last batched event that had no bin.
+    uint16_t number;
+
+    // Set by the lessee who wakes the lane, then the bus thread's.
+    _Alignas(CACHE_LINE) Slab *read_slab;
+    Piece *read_piece;
+    uint64_t collected;
+} Lane;
+
+/// The bus thread bumps `epoch`. Any thread writes the other atomics.
+typedef struct Lanes {
+    Lane *at;
+    uint32_t count, ordinary_count;
+    _Alignas(CACHE_LINE) _Atomic(uint32_t) epoch;
+    _Alignas(CACHE_LINE) _Atomic(uint64_t) tickets;
+    // A bit for each lane that has a slab, so that a wave pays nothing for the others.
+    _Alignas(CACHE_LINE) _Atomic(uint64_t) awake[MAX_LANES / 64];
+} Lanes;
+
+/// Names a lane's `nth` piece for all time. The fork that follows a piece has its id.
+static inline uint64_t piece_id(const Lane *lane, uint64_t nth) {
+    return (nth + 1) * LANE_IDS + lane->number;
+}
+
+static inline Piece *first_piece(Slab *slab) {
+    return (Piece *)slab_at(slab, SLAB_BYTES) - 1;
+}
+
+// The producer's side. The bus thread's is in order/collect.c.
+
+/// Gives the writer an open block with `bytes` free at its cursor, or returns false.
+bool weft_lane_make_room(weft_writer *writer, size_t bytes, bool critical);
+
+/// Makes the writer's open block visible and frees its lane. Returns the place after the block,
+/// which is kept only if `flags` has PIECE_FORKS.
+weft_fork weft_lane_commit(weft_writer *writer, unsigned flags);
+
+/// Whether the open block can take `bytes` more in its current slab.
+static inline bool lane_has_room(const weft_writer *writer, size_t bytes, bool critical) {
+    const Lane *lane = writer->lane_;
+    return lane && (size_t)((unsigned char *)lane->piece - writer->cursor_) >= bytes &&
+           (critical || !lane->slab->reserve);
+}
+
+/// Where ordinary events must stop. The inline path is off in the reserve, or they would use it up.
+static inline unsigned char *lane_limit(const Lane *lane) {
+    return lane->slab->reserve ? NULL : (unsigned char *)lane->piece;
+}
+
+/// Appends a record to an open block that has room for it. Returns its payload.
+static inline void *lane_append(weft_writer *writer, uint32_t type, size_t size, size_t alignment) {
+    unsigned char *place = writer->cursor_;
+    size_t offset = weft_offset_(place, alignment);
+    weft_lay_out_(place, type, size, alignment);
+    writer->cursor_ = place + weft_stride_(size, offset);
+    assert(writer->cursor_ <= (unsigned char *)writer->lane_->piece);
+    return place + offset;
+}
+
+static inline void lane_note_extra(weft_writer *writer, unsigned kind) {
+    writer->lane_->piece->flags |= (uint16_t)kind;
+    writer->lane_->piece->extras++;
+}
+
+/// Appends an event with a header of its own. Returns its payload, or NULL if the budget is spent.
+static inline void *lane_append_event(weft_writer *writer, const Type *type, size_t size) {
+    size_t alignment = type->desc.alignment;
+    if (!weft_lane_make_room(writer, record_bytes(size, alignment), type->desc.critical))
+        return NULL;
+    if (extra_of(type)) lane_note_extra(writer, extra_of(type));
+    return lane_append(writer, type->desc.id_, size, alignment);
+}

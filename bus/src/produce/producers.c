@@ -1,0 +1,63 @@
+// Sets up the producers' part of a bus, and rations the reserve.
+#include "producers.h"
+
+_Static_assert(offsetof(Producers, types) == 0, "types_of relies on it");
+
+static bool create_lanes(Lanes *lanes, const weft_allocator *allocator, uint32_t slab_count) {
+    // A lane is useless without a slab.
+    lanes->count = (uint32_t)smaller_of(slab_count, MAX_LANES);
+    lanes->ordinary_count = (uint32_t)smaller_of(slab_count, MAX_ORDINARY_LANES);
+    lanes->at = allocate_zeroed(allocator, lanes->count * sizeof(Lane), CACHE_LINE);
+    if (!lanes->at) return false;
+    for (uint32_t i = 0; i < lanes->count; i++) lanes->at[i].number = (uint16_t)i;
+    return true;
+}
+
+bool weft_producers_create(Producers *producers, const weft_bus_desc *desc) {
+    const weft_allocator *allocator = &desc->allocator;
+    uint32_t slabs = (uint32_t)(desc->memory_bytes / SLAB_BYTES);
+    uint32_t reserve = (uint32_t)(round_up(desc->reserve_bytes, SLAB_BYTES) / SLAB_BYTES);
+    producers->guard.logger = desc->logger;
+    producers->shapes = allocate_zeroed(allocator, TYPE_IDS * sizeof(uint32_t), CACHE_LINE);
+    producers->faults.dropped = weft_allocate(allocator, TYPE_IDS * sizeof(uint64_t), CACHE_LINE);
+    return producers->shapes && producers->faults.dropped &&
+           weft_types_create(&producers->types, allocator) &&
+           weft_slabs_create(&producers->slabs, allocator, slabs, reserve) &&
+           create_lanes(&producers->lanes, allocator, slabs);
+}
+
+void weft_producers_destroy(Producers *producers, const weft_allocator *allocator) {
+    weft_free(allocator, producers->lanes.at, producers->lanes.count * sizeof(Lane));
+    weft_slabs_destroy(&producers->slabs, allocator);
+    weft_types_destroy(&producers->types, allocator);
+    weft_free(allocator, (void *)producers->faults.dropped, TYPE_IDS * sizeof(uint64_t));
+    weft_free(allocator, producers->shapes, TYPE_IDS * sizeof(uint32_t));
+}
+
+void weft_producers_admit(Producers *producers, const Type *type) {
+    const weft_type *desc = &type->desc;
+    uint32_t shape = (uint32_t)desc->size << 16;
+    if (desc->batched && desc->size) {
+        // Relaxed: a producer needs only a count that covers the types it may publish.
+        uint32_t bin = add_relaxed(&producers->packed_count, 1);
+        shape |= WEFT_SHAPE_BATCHED_ + bin * (uint32_t)sizeof(weft_bin_);
+    } else {
+        shape = extra_of(type) ? 0 : shape | (uint32_t)larger_of(desc->alignment, 8);
+    }
+    atomic_init(&producers->faults.dropped[desc->id_], 0);
+    producers->shapes[desc->id_] = shape;
+}
+
+// The rations are relaxed throughout: one that is a little off does no harm.
+
+void weft_producers_renew_ration(Producers *producers, size_t borrowed_bytes) {
+    store_relaxed(&producers->starved_forks, 0);
+    store_relaxed(&producers->reserve_refuses_delays,
+                  borrowed_bytes >= slabs_reserve_bytes(&producers->slabs));
+}
+
+bool weft_producers_grant_fork(Producers *producers) {
+    size_t ration = slabs_reserve_bytes(&producers->slabs) / 4 / sizeof(Piece);
+    return load_relaxed(&producers->starved_forks) < ration &&
+           add_relaxed(&producers->starved_forks, 1) < ration;
+}

@@ -1,0 +1,39 @@
+// All that producers can reach of a bus. It is the bus's first member, so a fork leads to it.
+#pragma once
+
+#include "../base/guard.h"
+#include "fault.h"
+#include "lane.h"
+
+/// Producers read it, and write only the atomics in it.
+typedef struct Producers {
+    Types types;
+    uint32_t *shapes;               // By id: what the inline path checks; see weft_reserve_.
+    _Atomic(uint32_t) packed_count; // Batched types that have a payload.
+    SlabPool slabs;
+    Lanes lanes;
+    Faults faults;
+
+    // The reserve is for critical events. What else may use it is rationed, dispatch by dispatch.
+    _Alignas(CACHE_LINE) _Atomic(uint32_t) starved_forks;
+    _Atomic(bool) reserve_refuses_delays;
+    Guard guard;
+} Producers;
+
+static inline Producers *producers_of(weft_bus *bus) {
+    return (Producers *)bus;
+}
+
+/// `producers` starts zeroed. After a failure it must still be destroyed.
+bool weft_producers_create(Producers *producers, const weft_bus_desc *desc);
+void weft_producers_destroy(Producers *producers, const weft_allocator *allocator);
+
+/// Lets producers publish a type. Jobs may be publishing others.
+void weft_producers_admit(Producers *producers, const Type *type);
+
+/// Starts the next dispatch's ration. `borrowed_bytes` of delays that came through the reserve are
+/// still waiting.
+void weft_producers_renew_ration(Producers *producers, size_t borrowed_bytes);
+
+/// Whether a fork that found no ordinary memory may keep its place in the reserve. Wait-free.
+bool weft_producers_grant_fork(Producers *producers);

@@ -1,0 +1,62 @@
+// Publishing, wherever the inline path of <weft/writer.h> does not apply or has run out of room.
+#include "bin.h"
+#include "writer.h"
+
+const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t size,
+                              WriterCall call) {
+    weft_result result = WEFT_ENDED;
+    if (!writer_has_ended(writer)) {
+        const Type *known = type_find(types_of(writer->fork_.bus_), type);
+        result = check_payload(known, size);
+        if (result == WEFT_OK && writer->fork_.flags_ & FORK_STARVED && !known->desc.critical)
+            result = WEFT_FULL;
+        if (result == WEFT_OK) return known;
+    }
+    weft_writer_refuse(writer, result, call, type);
+    return NULL;
+}
+
+static void *reserve_event(weft_writer *writer, const weft_type *type, size_t size,
+                           WriterCall call) {
+    const Type *known = weft_writer_admit(writer, type, size, call);
+    if (!known) return NULL;
+    void *payload = known->desc.batched ? weft_reserve_batched(writer, known, size)
+                                        : lane_append_event(writer, known, size);
+    if (!payload) weft_writer_refuse(writer, WEFT_FULL, call, type);
+    return payload;
+}
+
+static weft_result copy_event(weft_writer *writer, const weft_type *type, const void *payload,
+                              size_t size, WriterCall call) {
+    if (!payload && size) return weft_writer_refuse(writer, WEFT_INVALID, call, type);
+    void *place = reserve_event(writer, type, size, call);
+    if (!place) return writer->failure_;
+    if (size) memcpy(place, payload, size);
+    return WEFT_OK;
+}
+
+void *WEFT_RESERVE_SLOWLY_(weft_writer *writer, const weft_type *type, size_t size) {
+    return reserve_event(writer, type, size, CALL_PUBLISH);
+}
+
+void *weft_writer_emplace(weft_writer *writer, const weft_type *type, size_t size) {
+    if (!weft_enter_(writer, CALL_EMPLACE)) return NULL;
+    void *payload = reserve_event(writer, type, size, CALL_EMPLACE);
+    weft_leave_(writer);
+    return payload;
+}
+
+weft_result weft_writer_publish(weft_writer *writer, const weft_type *type, const void *payload,
+                                size_t size) {
+    if (!weft_enter_(writer, CALL_PUBLISH)) return WEFT_BUSY;
+    weft_result result = copy_event(writer, type, payload, size, CALL_PUBLISH);
+    weft_leave_(writer);
+    return result;
+}
+
+weft_result weft_bus_post(weft_bus *bus, const weft_type *type, const void *payload, size_t size) {
+    weft_writer writer = weft_writer_open(bus);
+    weft_result result = copy_event(&writer, type, payload, size, CALL_POST);
+    if (writer.lane_) weft_lane_commit(&writer, 0);
+    return result;
+}

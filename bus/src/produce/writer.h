@@ -1,0 +1,30 @@
+// The checks that every call on a writer makes.
+#pragma once
+
+#include "producers.h"
+
+/// The calls on a writer, as its `call_` holds them.
+typedef enum WriterCall {
+    CALL_PUBLISH = WEFT_CALL_PUBLISH_,
+    CALL_EMPLACE,
+    CALL_POST,
+    CALL_DELAY,
+    CALL_CANCEL,
+    CALL_FORK,
+    CALL_FLUSH,
+    CALL_END,
+    WRITER_CALLS,
+} WriterCall;
+
+/// A writer that is all zero counts as ended.
+static inline bool writer_has_ended(const weft_writer *writer) {
+    return !writer->fork_.bus_ || writer->fork_.flags_ & FORK_ENDED;
+}
+
+/// The bus's type if the writer may publish this event. If not, notes the fault and gives NULL.
+const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t size,
+                              WriterCall call);
+
+/// Notes a fault for the next dispatch to report, and returns `code`. `type` may be NULL.
+weft_result weft_writer_refuse(weft_writer *writer, weft_result code, WriterCall call,
+                               const weft_type *type);

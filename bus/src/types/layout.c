@@ -1,0 +1,110 @@
+// Checks descriptors, and hashes and compares their layouts.
+#include "layout.h"
+
+#include "../base/hash.h"
+
+#include <stdio.h>
+
+static uint64_t hash_number(uint64_t hash, uint64_t number) {
+    for (int i = 0; i < 8; i++)
+        hash = hash_bytes(hash, &(unsigned char){(unsigned char)(number >> 8 * i)}, 1);
+    return hash;
+}
+
+uint64_t weft_layout_fingerprint(const weft_type *type) {
+    uint64_t hash = hash_number(HASH_START, type->size);
+    for (const weft_field *field = type->fields; field && field->name; field++) {
+        hash = hash_number(hash_text(hash, field->name), field->kind);
+        hash = hash_number(hash_number(hash, field->offset), field->size);
+    }
+    return hash;
+}
+
+uint64_t weft_layout_hash(const weft_type *type) {
+    uint64_t numbers[] = {type->alignment, type->batched,    type->critical,   type->command,
+                          type->keep_last, type->categories, type->key.offset, type->key.size};
+    uint64_t hash = hash_bytes(weft_layout_fingerprint(type), numbers, sizeof numbers);
+    return hash_text(hash_text(hash, type->name), type->key.space);
+}
+
+static bool is_name(const char *name) {
+    return name && name[0] && strlen(name) <= WEFT_MAX_NAME_BYTES;
+}
+
+static bool lies_within(const weft_type *type, size_t offset, size_t size) {
+    return offset <= type->size && size <= type->size - offset;
+}
+
+static const char *objection_to_fields(const weft_type *type) {
+    for (const weft_field *field = type->fields; field && field->name; field++) {
+        size_t each = weft_kind_size(field->kind);
+        if (field - type->fields == WEFT_MAX_FIELDS) return "it lists more than 255 fields";
+        if (!is_name(field->name)) return "a field's name must have 1 to 127 bytes";
+        if (!each || field->size % each)
+            return "a field's kind is unknown, or does not fit its size";
+        if (!lies_within(type, field->offset, field->size))
+            return "a field lies outside the payload";
+        for (const weft_field *other = type->fields; other != field; other++)
+            if (strcmp(other->name, field->name) == 0) return "two fields have one name";
+    }
+    return NULL;
+}
+
+static bool is_key(const weft_type *type) {
+    weft_key key = type->key;
+    if (!key.space) return !key.offset && !key.size;
+    return is_name(key.space) && key.size && key.size <= 8 && !(key.size & (key.size - 1)) &&
+           lies_within(type, key.offset, key.size);
+}
+
+const char *weft_layout_objection(const weft_type *type) {
+    size_t alignment = type->alignment;
+    if (!is_name(type->name)) return "the name must have 1 to 127 bytes";
+    if (alignment > WEFT_MAX_ALIGNMENT || (alignment & (alignment - 1)))
+        return "the alignment must be a power of two, at most 64";
+    if (type->size % alignment) return "the size must be a multiple of the alignment";
+    if (!is_key(type)) return "a key needs a space, and 1, 2, 4 or 8 bytes within the payload";
+    if (type->batched && (type->key.space || type->keep_last))
+        return "a batched type can have neither a key nor keep_last";
+    return objection_to_fields(type);
+}
+
+static const char *differing_option(const weft_type *a, const weft_type *b) {
+    if (a->alignment != b->alignment) return "alignment";
+    if (a->batched != b->batched) return "batched";
+    if (a->critical != b->critical) return "critical";
+    if (a->command != b->command) return "command";
+    if (a->keep_last != b->keep_last) return "keep_last";
+    return a->categories != b->categories ? "categories" : "key";
+}
+
+static const char *differing_part(const weft_field *a, const weft_field *b) {
+    if (a->kind != b->kind) return "kind";
+    if (a->offset != b->offset) return "offset";
+    return a->size != b->size ? "size" : NULL;
+}
+
+static bool describe_fields(const weft_field *was, const weft_field *now, char *text,
+                            size_t capacity) {
+    for (; was->name && now->name; was++, now++) {
+        const char *part = differing_part(was, now);
+        if (strcmp(was->name, now->name) != 0)
+            return snprintf(text, capacity, "the field `%s` stands where `%s` did", now->name,
+                            was->name);
+        if (part) return snprintf(text, capacity, "the field `%s` has another %s", now->name, part);
+    }
+    if (now->name) return snprintf(text, capacity, "the field `%s` is new", now->name);
+    return was->name && snprintf(text, capacity, "the field `%s` is missing", was->name);
+}
+
+void weft_layout_describe_change(const weft_type *was, const weft_type *now, char *text,
+                                 size_t capacity) {
+    static const weft_field none = {0};
+    if (describe_fields(was->fields ? was->fields : &none, now->fields ? now->fields : &none, text,
+                        capacity))
+        return;
+    if (was->size != now->size)
+        snprintf(text, capacity, "its size is %zu bytes, not %zu", now->size, was->size);
+    else
+        snprintf(text, capacity, "its `%s` differs", differing_option(was, now));
+}

@@ -1,0 +1,90 @@
+// Copies descriptors into a bus, and finds them by name.
+#include "type.h"
+
+#include "../base/atomics.h"
+#include "layout.h"
+
+#include <assert.h>
+
+bool weft_types_create(Types *types, const weft_allocator *allocator) {
+    types->by_id = allocate_zeroed(allocator, TYPE_IDS * sizeof *types->by_id, CACHE_LINE);
+    return types->by_id;
+}
+
+void weft_type_free(const Type *type, const weft_allocator *allocator) {
+    weft_free(allocator, (void *)type, type->allocated_bytes);
+}
+
+void weft_types_destroy(Types *types, const weft_allocator *allocator) {
+    for (size_t i = 0; i < types->by_name.count; i++)
+        weft_type_free(types->by_name.at[i], allocator);
+    array_free(allocator, &types->by_name);
+    weft_free(allocator, types->by_id, TYPE_IDS * sizeof *types->by_id);
+}
+
+static const char *copy_text(char **space, const char *text) {
+    size_t size = strlen(text) + 1;
+    *space += size;
+    return memcpy(*space - size, text, size);
+}
+
+Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const weft_type *desc) {
+    if (!array_make_room(allocator, &types->by_name, 1)) return NULL;
+    size_t count = 0, bytes = sizeof(Type) + sizeof(weft_field) + strlen(desc->name) + 1;
+    for (; desc->fields && desc->fields[count].name; count++)
+        bytes += sizeof(weft_field) + strlen(desc->fields[count].name) + 1;
+    if (desc->key.space) bytes += strlen(desc->key.space) + 1;
+    Type *type = allocate_zeroed(allocator, bytes, CACHE_LINE);
+    if (!type) return NULL;
+    *type = (Type){*desc, weft_layout_fingerprint(desc), bytes};
+    weft_field *fields = (weft_field *)(type + 1);
+    char *space = (char *)(fields + count + 1);
+    for (size_t i = 0; i < count; i++) {
+        fields[i] = desc->fields[i];
+        fields[i].name = copy_text(&space, fields[i].name);
+    }
+    type->desc.fields = count ? fields : NULL;
+    type->desc.name = copy_text(&space, desc->name);
+    if (desc->key.space) type->desc.key.space = copy_text(&space, desc->key.space);
+    assert(space == (char *)type + bytes);
+    return type;
+}
+
+size_t weft_types_rank(const Type *const *by_name, size_t count, const char *name) {
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (strcmp(by_name[middle]->desc.name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void weft_types_add(Types *types, const Type *type) {
+    assert(!types->by_id[type->desc.id_]);
+    size_t rank = weft_types_rank(types->by_name.at, types->by_name.count, type->desc.name);
+    const Type **place = types->by_name.at + rank;
+    memmove(place + 1, place, (types->by_name.count++ - rank) * sizeof *place);
+    *place = types->by_id[type->desc.id_] = type;
+    types->batched_count += type->desc.batched;
+}
+
+const char *weft_type_name(const weft_type *type) {
+    const char *name = !type ? NULL : type->name ? type->name : type->symbol_;
+    return name ? name : "";
+}
+
+const weft_type *weft_bus_find_type(const weft_bus *bus, const char *name) {
+    if (!name) return NULL;
+    const Types *types = types_of(bus);
+    const weft_type *type =
+        weft_bus_type_at(bus, weft_types_rank(types->by_name.at, types->by_name.count, name));
+    return type && strcmp(type->name, name) == 0 ? type : NULL;
+}
+
+const weft_type *weft_bus_type_at(const weft_bus *bus, size_t nth) {
+    const Types *types = types_of(bus);
+    return nth < types->by_name.count ? &types->by_name.at[nth]->desc : NULL;
+}

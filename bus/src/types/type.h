@@ -1,0 +1,52 @@
+// The types that one bus knows. What each layer keeps for a type is in a table of its own, by id.
+//
+// Only the bus thread registers. It writes only the new type's entry in `by_id`, so producers of
+// other types read theirs without a race. Types never change, and live as long as the bus.
+#pragma once
+
+#include "../../include/weft/type.h"
+#include "../base/array.h"
+
+enum { TYPE_IDS = WEFT_MAX_TYPES + 1 };
+
+/// The bus's copy of a descriptor. Its fields and strings follow it.
+typedef struct Type {
+    weft_type desc;
+    uint64_t fingerprint; // See weft_layout_fingerprint.
+    size_t allocated_bytes;
+} Type;
+
+/// Any thread reads `by_id`. The rest is the bus thread's.
+typedef struct Types {
+    const Type **by_id;
+    ARRAY(const Type *) by_name;
+    uint32_t batched_count;
+} Types;
+
+/// A bus starts with its types.
+static inline const Types *types_of(const weft_bus *bus) {
+    return (const Types *)bus;
+}
+
+/// The bus's copy, or NULL if it does not know the type.
+static inline const Type *type_find(const Types *types, const weft_type *type) {
+    return type && type->id_ < TYPE_IDS ? types->by_id[type->id_] : NULL;
+}
+
+/// Whether `size` bytes can be a payload of `type`, which is NULL if the bus does not know it.
+static inline weft_result check_payload(const Type *type, size_t size) {
+    if (!type) return WEFT_UNREGISTERED;
+    if (size > WEFT_MAX_PAYLOAD_BYTES) return WEFT_TOO_LARGE;
+    return size < type->desc.size ? WEFT_INVALID : WEFT_OK;
+}
+
+bool weft_types_create(Types *types, const weft_allocator *allocator);
+void weft_types_destroy(Types *types, const weft_allocator *allocator);
+
+/// Copies a valid descriptor, and makes room to add it. Returns NULL if memory ran out.
+Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const weft_type *desc);
+void weft_types_add(Types *types, const Type *type);
+void weft_type_free(const Type *type, const weft_allocator *allocator);
+
+/// How many types come before this name.
+size_t weft_types_rank(const Type *const *by_name, size_t count, const char *name);

@@ -1,0 +1,179 @@
+// Carries out requests, on the bus thread. Each is checked, and room is made for all of it, before
+// anything changes. The layout is in request.h.
+#include "request.h"
+
+WEFT_DEFINE(weft_object_created, .categories = WEFT_CATEGORY_OBJECT,
+            .fields = WEFT_FIELDS(weft_object_created, object, tag, layer),
+            .key = WEFT_KEY(weft_object_created, object, WEFT_OBJECT_SPACE));
+WEFT_DEFINE(weft_object_destroyed, .categories = WEFT_CATEGORY_OBJECT,
+            .fields = WEFT_FIELDS(weft_object_destroyed, object, layer),
+            .key = WEFT_KEY(weft_object_destroyed, object, WEFT_OBJECT_SPACE));
+
+// A request as the handler reads it. It may come from a file, so nothing in it is trusted.
+typedef struct Change {
+    weft_scene *scene;
+    const Request *request;
+    const char *call, *name, *parts, *end;
+} Change;
+
+// Both move `*at` on, and give NULL or false if the request ends too soon.
+
+static const char *read_name(const char **at, const char *end) {
+    const char *name = *at, *zero = memchr(name, '\0', (size_t)(end - name));
+    if (zero) *at = zero + 1;
+    return zero ? name : NULL;
+}
+
+static bool read_into(void *into, size_t size, const char **at, const char *end) {
+    if (size > (size_t)(end - *at)) return false;
+    memcpy(into, *at, size);
+    *at += size;
+    return true;
+}
+
+static const weft_type *component_named(const Change *change, const char *name) {
+    weft_bus *bus = change->scene->bus;
+    const weft_type *type = weft_bus_find_type(bus, name);
+    if (store_of(change->scene, type)) return type;
+    weft_bus_fail(bus, WEFT_UNREGISTERED, change->call, name,
+                  "the type is not a component of this scene");
+    return NULL;
+}
+
+// Reads a part's description and name. The bus compares the layouts, and names the difference.
+static const weft_type *read_described(const Change *change, const char **at) {
+    weft_field fields[WEFT_MAX_FIELDS + 1];
+    uint32_t size = 0;
+    size_t count = 0;
+    read_into(&size, sizeof size, at, change->end);
+    for (FieldPlace place;
+         read_into(&place, sizeof place, at, change->end) && place.kind && count < WEFT_MAX_FIELDS;)
+        fields[count++] = (weft_field){read_name(at, change->end), (weft_kind)place.kind,
+                                       place.offset, place.size};
+    fields[count].name = NULL;
+    const weft_type *type = component_named(change, read_name(at, change->end));
+    if (!type) return NULL;
+
+    weft_bus *bus = change->scene->bus;
+    weft_type described = *type;
+    described.size = size;
+    described.fields = fields;
+    if (size % type->alignment) described.alignment = 0;
+    if (weft_bus_register(bus, &described, size, described.alignment) == WEFT_OK) return type;
+    weft_bus_fail(bus, WEFT_CONFLICT, change->call, type->name,
+                  "the part has another layout than the component, so nothing changed");
+    return NULL;
+}
+
+// Moves `*at` to the value of the part that it is at, and returns its type. Or says what is wrong.
+static const weft_type *read_part(const Change *change, const char **at) {
+    const char *name = read_name(at, change->end);
+    const weft_type *type =
+        name && !name[0] ? read_described(change, at) : component_named(change, name);
+    if (!type || type->size <= (size_t)(change->end - *at)) return type;
+    weft_bus_fail(change->scene->bus, WEFT_CONFLICT, change->call, type->name,
+                  "the part is smaller than the component");
+    return NULL;
+}
+
+static bool no_memory(const Change *change) {
+    weft_bus_fail(change->scene->bus, WEFT_NO_MEMORY, change->call, NULL,
+                  "the allocator failed, so nothing changed");
+    return false;
+}
+
+static bool reserve_parts(const Change *change) {
+    const char *at = change->parts;
+    uint32_t count = change->request->part_count;
+    const weft_type *type = NULL;
+    for (uint32_t i = 0; i < count; i++, at += type->size) {
+        type = read_part(change, &at);
+        if (!type) return false;
+        if (!weft_store_reserve(store_of(change->scene, type), change->scene->allocator, i + 1))
+            return no_memory(change);
+    }
+    if (!type || at == change->end) return true;
+    weft_bus_fail(change->scene->bus, WEFT_CONFLICT, change->call, type->name,
+                  "the part is larger than the component");
+    return false;
+}
+
+static void add_parts(const Change *change, Slot *slot) {
+    const char *at = change->parts;
+    for (uint32_t i = 0; i < change->request->part_count; i++) {
+        const weft_type *type = read_part(change, &at);
+        weft_slot_add(change->scene, slot, type->id_, at);
+        at += type->size;
+    }
+}
+
+static bool prepare_spawn(const Change *change) {
+    weft_scene *scene = change->scene;
+    uint32_t layer = change->request->layer;
+    if (layer >= WEFT_MAX_LAYERS || strlen(change->name) > WEFT_MAX_NAME_BYTES ||
+        (!scene->first_free && scene->slots.count == WEFT_MAX_OBJECTS)) {
+        weft_bus_fail(scene->bus, WEFT_LIMIT, change->call, NULL,
+                      "a scene has 64 layers, names of at most 127 bytes and at most 2^24 objects");
+        return false;
+    }
+    if (!array_make_room(scene->allocator, &scene->slots, !scene->first_free) ||
+        !array_make_room(scene->allocator, &scene->layers[layer], 1))
+        return no_memory(change);
+    return reserve_parts(change);
+}
+
+// The sends below cannot fail: their payloads are small, and a request is not sent but dispatched.
+
+static void spawn(const Change *change) {
+    weft_scene *scene = change->scene;
+    const Request *request = change->request;
+    if (!prepare_spawn(change)) return;
+    char *name = change->name[0] ? weft_pool_take(scene->names) : NULL;
+    if (change->name[0] && !name) return;
+    if (name) memcpy(name, change->name, strlen(change->name) + 1);
+    Slot *slot = weft_slot_open(scene, request->layer, name);
+    add_parts(change, slot);
+    weft_send(scene->bus, weft_object_created, slot->object, request->tag, request->layer);
+}
+
+static void destroy(weft_scene *scene, Slot *slot) {
+    weft_send(scene->bus, weft_object_destroyed, slot->object, slot->layer);
+    weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, slot->object);
+    weft_slot_close(scene, slot);
+}
+
+static weft_verdict carry_out(const weft_event *event, weft_writer *writer, void *user) {
+    (void)writer;
+    static const char *const calls[] = {"weft_spawn", "weft_object_destroy", "weft_object_add",
+                                        "weft_object_remove"};
+    weft_scene *scene = user;
+    const Request *request = weft_event_payload(event, NULL);
+    const char *at = (const char *)(request + 1),
+               *end = (const char *)request + weft_event_size(event), *name = read_name(&at, end);
+    if (!name || request->action > REMOVE) return WEFT_IGNORED;
+    Change change = {scene, request, calls[request->action], name, at, end};
+    Slot *slot = find_slot(scene, request->object);
+    scene->changing = true;
+    if (request->action == SPAWN) spawn(&change);
+    if (slot && request->action == DESTROY) destroy(scene, slot);
+    if (slot && request->action == ADD && reserve_parts(&change)) add_parts(&change, slot);
+    if (slot && request->action == REMOVE) {
+        const weft_type *type = component_named(&change, name);
+        if (type) weft_slot_remove(scene, slot, type->id_, request->tag);
+    }
+    scene->changing = false;
+    return WEFT_HANDLED;
+}
+
+weft_result weft_changes_subscribe(weft_scene *scene) {
+    weft_bus *bus = scene->bus;
+    weft_result result = weft_bus_register(bus, &weft_scene_request_type, sizeof(Request), 0);
+    if (result == WEFT_OK) result = weft_register(bus, weft_object_created);
+    if (result == WEFT_OK) result = weft_register(bus, weft_object_destroyed);
+    weft_subscription_desc desc = {.handler = carry_out,
+                                   .user = scene,
+                                   .key = scene->number,
+                                   .owner = &scene->number,
+                                   .name = "weft_scene"};
+    return result == WEFT_OK ? weft_bus_subscribe(bus, &weft_scene_request_type, &desc) : result;
+}

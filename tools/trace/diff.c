@@ -1,0 +1,82 @@
+// `diff`: the first place where two simulations part.
+#include "program.h"
+
+// Their payloads may hold padding, so only their presence is compared.
+static void note_left_out(const weft_type *type) {
+    static uint64_t noted[256];
+    static size_t count;
+    uint64_t hash = XXH3_64bits(type->name, strlen(type->name));
+    for (size_t i = 0; i < count; i++)
+        if (noted[i] == hash) return;
+    if (count == sizeof noted / sizeof *noted) return;
+    noted[count++] = hash;
+    char name[PRINTABLE_BYTES];
+    fprintf(stderr, "weft-trace: warning: %s lists no fields, so its payloads are not compared\n",
+            weft_printable_(type->name, name));
+}
+
+static bool events_differ(const Entry *a, const Entry *b) {
+    const weft_field *field = NULL;
+    const char *how = !a || !b ? "one frame has more events"
+                      : strcmp(a->seen.type->name, b->seen.type->name) != 0 ? "the types differ"
+                      : (field = weft_changed_field_(a->seen.type, b->seen.type, false))
+                          ? "the layouts differ in field "
+                      : (field = weft_differing_field_(a, b)) ? "the values differ in field "
+                                                              : NULL;
+    if (!how) {
+        if (!a->seen.type->fields && a->seen.size) note_left_out(a->seen.type);
+        return false;
+    }
+    char name[PRINTABLE_BYTES];
+    const weft_observation *place = a ? &a->seen : &b->seen;
+    printf("frame %" PRIu64 ", event %" PRIu32 ": %s%s\n", place->frame, place->index, how,
+           field ? weft_printable_(field->name, name) : "");
+    for (int side = 0; side < 2; side++) {
+        printf(side ? "  B: " : "  A: ");
+        if (side ? b : a)
+            print_entry(side ? b : a);
+        else
+            puts("nothing more in this frame");
+    }
+    return true;
+}
+
+static bool frames_differ(Frame a, Frame b) {
+    if (a.header.number != b.header.number) {
+        printf("A is at frame %" PRIu64 " where B is at frame %" PRIu64 "\n", a.header.number,
+               b.header.number);
+        return true;
+    }
+    for (;;) {
+        Entry x, y;
+        bool has_x = weft_frame_next_simulated_(&a, &x), has_y = weft_frame_next_simulated_(&b, &y);
+        if (!has_x && !has_y) return false;
+        if (events_differ(has_x ? &x : NULL, has_y ? &y : NULL)) return true;
+    }
+}
+
+int run_diff(const char *const *arguments, const Options *options) {
+    Source *a = source_open(arguments[0], options), *b = source_open(arguments[1], options);
+    a->stops_at_trouble = b->stops_at_trouble = true;
+    int status = -1;
+    for (uint64_t count = 0; status < 0; count++) {
+        Frame x, y;
+        bool has_x = source_next(a, &x), has_y = source_next(b, &y);
+        if (has_x && has_y) {
+            if (frames_differ(x, y)) status = EXIT_DIFFERENT;
+        } else if (a->troubled || b->troubled || a->cut_short || b->cut_short) {
+            printf("no difference in the first %" PRIu64
+                   " frames, but the rest cannot be compared\n",
+                   count);
+            status = EXIT_TROUBLE;
+        } else if (has_x || has_y) {
+            printf("frame %" PRIu64 ": %s has ended\n", (has_x ? x : y).header.number,
+                   has_x ? "B" : "A");
+            status = EXIT_DIFFERENT;
+        } else {
+            printf("no difference in %" PRIu64 " frames\n", count);
+            status = 0;
+        }
+    }
+    return source_close(a, source_close(b, status));
+}

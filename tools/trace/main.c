@@ -1,0 +1,85 @@
+// weft-trace: reads recordings.
+#include "program.h"
+
+#include <errno.h>
+#include <popt.h>
+#include <stdlib.h>
+
+static const char *const USAGE =
+    "COMMAND [OPTION...]\n\n"
+    "  stats FILE              counts and bytes by type, the busiest frames, and what went wrong\n"
+    "  dump FILE               events, one a line\n"
+    "  why FILE FRAME:INDEX    the events that led to this one, and what it caused\n"
+    "  diff A B                the first difference; exits 0 if none, 1 if one, 2 on trouble\n"
+    "  export FILE             Chrome trace JSON, for Perfetto\n\n"
+    "Examples:\n"
+    "  weft-trace dump run.weft --type Damage --frames 100-120 --where amount=15\n"
+    "  weft-trace why run.weft 120:7\n"
+    "  weft-trace export run.weft --frames 120 > frame.json\n\n"
+    "Options:";
+
+static const struct Command {
+    const char *name;
+    int (*run)(const char *const *arguments, const Options *options);
+    size_t argument_count;
+    bool filters;
+} COMMANDS[] = {{"stats", run_stats, 1, false},
+                {"dump", run_dump, 1, true},
+                {"why", run_why, 2, false},
+                {"diff", run_diff, 2, false},
+                {"export", run_export, 1, true}};
+
+static bool parse_frames(const char *text, Options *options) {
+    char *end;
+    if (!text[0] || text[strspn(text, "0123456789-")]) return false;
+    if (text[0] != '-') options->first_frame = options->last_frame = strtoull(text, &end, 10);
+    const char *last = strchr(text, '-');
+    if (last) options->last_frame = last[1] ? strtoull(last + 1, &end, 10) : UINT64_MAX;
+    return last == strrchr(text, '-') && options->first_frame <= options->last_frame;
+}
+
+static const char *find_mistake(const struct Command *command, const char **words,
+                                const char *frames, Options *options) {
+    size_t count = 0;
+    while (words && words[count]) count++;
+    if (!command) return count ? "unknown command" : "no command";
+    if (count != command->argument_count + 1) return "the wrong number of arguments";
+    if (frames && !parse_frames(frames, options)) return "--frames takes N, N-M, N- or -M";
+    if (!command->filters && (options->types || options->wheres))
+        return "only dump and export take --type and --where";
+    if (options->json && command->run != run_dump) return "only dump takes --json";
+    for (const char **where = options->wheres; where && *where; where++)
+        if (!strchr(*where, '=')) return "--where takes FIELD=VALUE";
+    return NULL;
+}
+
+int main(int argc, const char **argv) {
+    static Options options = {.last_frame = UINT64_MAX};
+    static char *frames;
+    const struct poptOption table[] = {
+        {"frames", 0, POPT_ARG_STRING, &frames, 0, "only these frames", "N-M"},
+        {"type", 0, POPT_ARG_ARGV, &options.types, 0, "only this type; repeat it for more", "NAME"},
+        {"where", 0, POPT_ARG_ARGV, &options.wheres, 0,
+         "only events with this value; all must hold", "FIELD=VALUE"},
+        {"json", 0, POPT_ARG_NONE, &options.json, 0, "dump JSON lines", NULL},
+        POPT_AUTOHELP POPT_TABLEEND};
+    poptContext context = poptGetContext(NULL, argc, argv, table, 0);
+    poptSetOtherOptionHelp(context, USAGE);
+    int code = poptGetNextOpt(context), status = EXIT_TROUBLE;
+    const char **words = poptGetArgs(context);
+    const struct Command *command = NULL;
+    for (size_t i = 0; words && i < sizeof COMMANDS / sizeof *COMMANDS; i++)
+        if (strcmp(words[0], COMMANDS[i].name) == 0) command = &COMMANDS[i];
+    const char *mistake =
+        code < -1 ? poptStrerror(code) : find_mistake(command, words, frames, &options);
+    if (mistake || !command) {
+        fprintf(stderr, "weft-trace: %s%s%s\n", code < -1 ? poptBadOption(context, 0) : "",
+                code < -1 ? ": " : "", mistake);
+        poptPrintHelp(context, stderr, 0);
+    } else {
+        status = command->run(words + 1, &options);
+    }
+    poptFreeContext(context);
+    if (fflush(stdout) != 0 || ferror(stdout)) die("cannot write the output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,84 @@
+// A recording as the commands read it: with warnings, and with progress on a terminal.
+#include "program.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool progress_shown;
+
+static void clear_progress(void) {
+    if (progress_shown) fputs("\r\033[K", stderr);
+    progress_shown = false;
+}
+
+static void show_progress(const Source *source) {
+    static clock_t shown_at;
+    if (clock() - shown_at < CLOCKS_PER_SEC / 4) return;
+    shown_at = clock();
+    if (!isatty(STDERR_FILENO) || !source->bytes) return;
+    // The cursor goes back to the start, so that output to the same terminal overwrites this.
+    fprintf(stderr, "\033[K%3" PRIu64 "%%\r", source->reader.offset * 100 / source->bytes);
+    progress_shown = true;
+}
+
+void die(const char *format, ...) {
+    clear_progress();
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("weft-trace: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _exit(EXIT_TROUBLE);
+}
+
+void *need(void *memory) {
+    if (!memory) die("out of memory");
+    return memory;
+}
+
+Source *source_open(const char *path, const Options *options) {
+    Source *source = need(calloc(1, sizeof *source));
+    source->path = path;
+    if (weft_recording_open_(&source->reader, fopen(path, "rb")) != WEFT_OK)
+        die("%s: %s", path, source->reader.message);
+    source->reader.least_wanted = options->first_frame;
+    source->reader.most_wanted = options->last_frame;
+    struct stat status;
+    if (fstat(fileno(source->reader.file), &status) == 0) source->bytes = (uint64_t)status.st_size;
+    return source;
+}
+
+bool source_next(Source *source, Frame *frame) {
+    Reader *reader = &source->reader;
+    for (uint64_t before = reader->offset; !(source->troubled && source->stops_at_trouble);) {
+        Step step = weft_recording_next_(reader, frame);
+        if (step == STEP_END) break;
+        if (reader->offset != before) show_progress(source);
+        if (step == STEP_FRAME) {
+            if (frame->header.number >= reader->least_wanted &&
+                frame->header.number <= reader->most_wanted)
+                return true;
+            continue;
+        }
+        clear_progress();
+        // A command that reads the file again does not warn again.
+        if (reader->offset > source->warned_to)
+            fprintf(stderr, "weft-trace: %s%s: %s\n", step == STEP_CUT_SHORT ? "warning: " : "",
+                    source->path, reader->message);
+        *(step == STEP_CUT_SHORT ? &source->cut_short : &source->troubled) = true;
+    }
+    clear_progress();
+    return false;
+}
+
+int source_close(Source *source, int status) {
+    clear_progress();
+    if (source->troubled) status = EXIT_TROUBLE;
+    weft_recording_close_(&source->reader);
+    free(source);
+    return status;
+}

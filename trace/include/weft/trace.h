@@ -1,0 +1,76 @@
+// Hashing, recording and replaying a bus's events.
+//
+// Every call belongs to the bus thread, between frames. Destroy each object before its bus. Hashes
+// and replays cover the simulation: all but cosmetic events (see weft_bus_set_cosmetic). They read
+// only the fields that a type lists, so padding never matters.
+#ifndef WEFT_TRACE_H
+#define WEFT_TRACE_H
+
+#include <weft/observer.h>
+
+WEFT_BEGIN_C
+
+typedef struct weft_hasher weft_hasher;
+
+/// Starts hashing, or sets `*hasher` to NULL. Errors: WEFT_NO_MEMORY.
+WEFT_API weft_result weft_hasher_create(weft_bus *bus, weft_hasher **hasher);
+
+/// Ignores NULL.
+WEFT_API void weft_hasher_destroy(weft_hasher *hasher);
+
+/// A hash of the names and fields of all events so far, and of where frames ended. It does not
+/// depend on addresses, the order of registration, the thread count or the platform.
+WEFT_API uint64_t weft_hasher_value(const weft_hasher *hasher);
+
+/// The `nth` type whose payloads were left out because it lists no fields, or NULL. It lives as
+/// long as the bus.
+WEFT_API const weft_type *weft_hasher_left_out(const weft_hasher *hasher, size_t nth);
+
+typedef struct weft_recorder weft_recorder;
+
+/// Set either `path` or `last_frames`.
+typedef struct weft_recorder_desc {
+    const char *path;     ///< Where to write as the game goes, from a thread of its own.
+    uint32_t last_frames; ///< Keep only so many, in memory, for weft_recorder_save. At most 2^20.
+    bool lossless;        ///< Wait for a slow disk rather than leave a gap.
+    /// Picks the types to record, and is asked once for each. Such a file cannot be replayed.
+    bool (*filter)(const weft_type *type, void *user);
+    void *user;
+} weft_recorder_desc;
+
+/// Starts recording, or sets `*recorder` to NULL. Frames that are lost later, to the disk or to the
+/// limit of 256 MiB a frame, are logged as WEFT_FULL and marked in the file.
+/// Errors: WEFT_INVALID, WEFT_NO_MEMORY; WEFT_UNAVAILABLE without the file or a thread.
+WEFT_API weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
+                                          weft_recorder **recorder);
+
+/// Writes the frames kept by `last_frames` before it returns, and goes on recording. It may be
+/// called in a handler. Errors: WEFT_INVALID in the other mode; WEFT_UNAVAILABLE; WEFT_FULL.
+WEFT_API weft_result weft_recorder_save(weft_recorder *recorder, const char *path);
+
+/// Waits until all ended frames are written, and ends the file. Ignores NULL.
+/// Errors: WEFT_FULL if the file has a gap.
+WEFT_API weft_result weft_recorder_destroy(weft_recorder *recorder);
+
+typedef struct weft_replay weft_replay;
+
+/// Opens a recording, or sets `*replay` to NULL. The game must be in the state where it began.
+/// Until it is destroyed, the replay is the bus's gate: it feeds in the recorded outside events,
+/// and holds back live ones. Only types that are critical, cosmetic and of
+/// WEFT_CATEGORY_APPLICATION stay live, such as a window's close and resize.
+/// Errors: WEFT_UNAVAILABLE, WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY; WEFT_INVALID if filtered.
+WEFT_API weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **replay);
+
+/// Ignores NULL.
+WEFT_API void weft_replay_destroy(weft_replay *replay);
+
+/// Call it before each frame. Gives that frame's `dt`, or returns false once the replay is over.
+WEFT_API bool weft_replay_next(weft_replay *replay, double *dt);
+
+/// Why it is over, which has been logged: WEFT_DIVERGED at the first event that differs,
+/// WEFT_CONFLICT if a type's layout has changed, WEFT_DAMAGED at damage or a gap, WEFT_NO_MEMORY.
+/// WEFT_OK while it runs and at the end of the file, also of one that was cut short.
+WEFT_API weft_result weft_replay_result(const weft_replay *replay);
+
+WEFT_END_C
+#endif

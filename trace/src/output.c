@@ -1,0 +1,124 @@
+// Turns chunks into the bytes of a file, and keeps the file readable whatever fails.
+#include "output.h"
+
+#include "columns.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// The fastest of the usual levels: the game needs the cores more than the disk needs the room.
+enum { COMPRESSION_LEVEL = -1 };
+
+static bool write_all(Output *output, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(output->file, (const char *)bytes + done, size - done);
+        if (count < 0 && errno != EINTR) {
+            output->error = errno;
+            return false;
+        }
+        if (count > 0) done += (size_t)count;
+    }
+    return true;
+}
+
+static bool write_header(Output *output, ChunkHeader header) {
+    memcpy(header.magic, CHUNK_MAGIC, sizeof header.magic);
+    header.checksum = HEADER_CHECKSUM(&header);
+    return write_all(output, &header, sizeof header);
+}
+
+// Writes the last header of the file, and cuts off whatever a failed write left behind it.
+static void mark(Output *output, uint16_t kind) {
+    if (output->end < 0 && kind == CHUNK_OPEN) return;
+    if (output->end >= 0) lseek(output->file, output->end, SEEK_SET);
+    write_header(
+        output,
+        (ChunkHeader){.kind = kind, .sequence = output->sequence, .lost_frames = output->lost});
+    if (output->end < 0) return;
+    if (output->error && ftruncate(output->file, output->end + (off_t)sizeof(ChunkHeader)) != 0)
+        errno = 0; // A device cannot be cut, and need not be.
+    lseek(output->file, output->end, SEEK_SET);
+}
+
+bool weft_output_open(Output *output, const char *path) {
+    *output = (Output){.file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
+    if (output->file < 0) output->error = errno;
+    return output->file >= 0;
+}
+
+void weft_output_begin(Output *output, bool filtered) {
+    FileHeader header = {.version = FORMAT_VERSION, .flags = filtered ? FILE_FILTERED : 0};
+    memcpy(header.magic, FILE_MAGIC, sizeof header.magic);
+    header.checksum = HEADER_CHECKSUM(&header);
+    write_all(output, &header, sizeof header);
+    output->end = lseek(output->file, 0, SEEK_CUR);
+    mark(output, CHUNK_OPEN);
+}
+
+static uint16_t row_bytes_of(const Chunk *chunk) {
+    bool regular = chunk->row_bytes <= 256 && chunk->votes >= 256 &&
+                   (size_t)chunk->votes * chunk->row_bytes >= chunk->bytes.count / 2;
+    return regular ? (uint16_t)chunk->row_bytes : 0;
+}
+
+static size_t pack(Output *output, const Chunk *chunk) {
+    size_t row_bytes = row_bytes_of(chunk), capacity = output->packed_capacity;
+    unsigned char *raw = row_bytes ? output->packed + capacity : chunk->bytes.at;
+    if (row_bytes)
+        transpose(raw, chunk->bytes.at, chunk->bytes.count, chunk->bytes.count / row_bytes,
+                  row_bytes);
+    return ZSTD_compressCCtx(output->compressor, output->packed, capacity, raw, chunk->bytes.count,
+                             COMPRESSION_LEVEL);
+}
+
+// Like the compressor, this takes memory from the C library: the bus's allocator is the bus
+// thread's.
+static size_t compress(Output *output, const Chunk *chunk) {
+    if (!output->compressor) output->compressor = ZSTD_createCCtx();
+    size_t needed = ZSTD_compressBound(chunk->bytes.count);
+    if (output->packed_capacity < needed || output->packed_capacity > 8 * needed + (1 << 20)) {
+        free(output->packed);
+        output->packed = malloc(2 * room_for(needed, 1));
+        output->packed_capacity = output->packed ? room_for(needed, 1) : 0;
+    }
+    size_t size = output->compressor && output->packed ? pack(output, chunk) : 0;
+    if (size && !ZSTD_isError(size)) return size;
+    output->error = ENOMEM;
+    return 0;
+}
+
+void weft_output_write(Output *output, const Chunk *chunk) {
+    output->lost += chunk->lost_before;
+    if (!chunk->frames) return;
+    size_t size = compress(output, chunk);
+    ChunkHeader header = {.kind = CHUNK_FRAMES,
+                          .row_bytes = row_bytes_of(chunk),
+                          .sequence = output->sequence,
+                          .lost_frames = output->lost,
+                          .least_frame = chunk->least_frame,
+                          .most_frame = chunk->most_frame,
+                          .raw_bytes = (uint32_t)chunk->bytes.count,
+                          .packed_bytes = (uint32_t)size,
+                          .data_checksum = XXH3_64bits(output->packed, size)};
+    ChunkHeader open = {.kind = CHUNK_OPEN, .sequence = output->sequence + 1};
+    if (size && write_header(output, header) && write_all(output, output->packed, size) &&
+        (output->end < 0 || write_header(output, open))) {
+        if (output->end >= 0) output->end = lseek(output->file, -(off_t)sizeof open, SEEK_CUR);
+        output->sequence++;
+        output->lost = 0;
+    } else {
+        output->lost += chunk->frames;
+        output->unwritten += chunk->frames;
+        mark(output, CHUNK_OPEN);
+    }
+}
+
+void weft_output_close(Output *output, uint64_t lost) {
+    output->lost += lost;
+    mark(output, CHUNK_END);
+    if (close(output->file) != 0) output->error = errno;
+    ZSTD_freeCCtx(output->compressor);
+    free(output->packed);
+}
