@@ -194,7 +194,10 @@ void take_and_return(Trial &t) {
     weft_pool_destroy(pool);
 }
 
-const std::pair<const char *, void (*)(Trial &)> OPERATIONS[] = {
+constexpr struct Operation {
+    const char *name;
+    void (*run)(Trial &);
+} OPERATIONS[] = {
     {"subscribe at 3 priorities", [](Trial &t) { subscribe_at_priorities(t, 3); }},
     {"subscribe at any priority", [](Trial &t) { subscribe_at_priorities(t, INT32_MAX); }},
     {"subscribe as latest",
@@ -218,18 +221,18 @@ void run_growth(Bench &bench) {
                    "n things, and ten times as many; n is " + std::to_string(n),
                    {"ns each", "x at 10 n"},
                    {}};
-    for (auto operation : OPERATIONS) {
+    for (const Operation &operation : OPERATIONS) {
         std::vector<double> samples[2];
         bench.repeat("growth", 0.5, [&] {
             for (int large = 0; large < 2; large++) {
                 Trial trial(large ? 10 * n : n);
-                operation.second(trial);
+                operation.run(trial);
                 samples[large].push_back(trial.ns);
             }
         });
         double small = quantile(samples[0], 0.5);
         table.rows.push_back(
-            {operation.first, {small / double(n), quantile(samples[1], 0.5) / small}, ""});
+            {operation.name, {small / double(n), quantile(samples[1], 0.5) / small}, ""});
     }
     bench.results.add(table);
 }

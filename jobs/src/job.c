@@ -48,6 +48,7 @@ static size_t split(Scope *scope, Job *range, size_t begin, size_t end) {
     size_t middle = begin + (calls - offered) * grain;
     assert(begin < middle && middle < end);
     store_relaxed(&half->level, scope->task->level); // Published by the push.
+    store_relaxed(&half->order, 0);
     half->anonymous = true;
     half->offered_at = scope->seat;
     half->loop = range->loop;
@@ -82,36 +83,36 @@ static uint64_t next_task_id(const Scope *scope) {
     return scope->seat ? scope->seat->last_task += scope->jobs->seat_count : UINT64_MAX;
 }
 
-// The caller has set the task's level, anchor and counts.
+// The caller has set the task's level, anchor and burden.
 static void run_task(Scope *scope, Task *task, Job *job) {
     Level level = task->level;
     task->id = next_task_id(scope);
     task->job = job;
     task->owner = job->anonymous ? job->parent : job;
     task->floor = scope->seat ? deque_bottom(&scope->seat->deque) : 0;
-    task->successor.run = NULL;
+    task->started = task->first_successor = task->end_successor = 0;
     scope->task = task;
     if (job->loop)
         run_range(scope, job);
     else
         run_single(job->fork, job->run, job->user);
-    for (void (*run)(weft_writer *, void *); (run = task->successor.run);) {
-        task->successor.run = NULL;
+    while (task->first_successor != task->end_successor) {
+        Successor next = task->successors[task->first_successor++ % SUCCESSORS];
+        if (!next.run) continue;
         task->id = next_task_id(scope);
         task->level = level_below(task, job);
-        run_single(task->successor.fork, run, task->successor.user);
+        run_single(next.fork, next.run, next.user);
     }
     task->level = level;
 }
 
-void weft_job_run(weft_jobs *jobs, Job *job, bool stolen) {
+void weft_job_run(weft_jobs *jobs, Job *job, Burden burden) {
     Scope scope;
     weft_scope_enter(jobs, &scope);
     Task task;
     task.anchor = job;
     task.level = load_relaxed(&job->level); // The job is ours.
-    task.thefts = scope.task ? scope.task->thefts + stolen : 0;
-    task.unpooled = scope.task ? scope.task->unpooled : 0;
+    task.burden = burden;
     run_task(&scope, &task, job);
     finish(&scope, job);
     weft_scope_leave(&scope);
@@ -124,8 +125,8 @@ void weft_job_run_here(weft_jobs *jobs, Job *job) {
     Task task;
     task.anchor = outer ? outer->anchor : NULL;
     task.level = level_below(outer, job);
-    task.thefts = outer ? outer->thefts : 0;
-    task.unpooled = (outer ? outer->unpooled : 0) + !job->loop;
+    task.burden = outer ? outer->burden : (Burden){0};
+    task.burden.unpooled += !job->loop;
     atomic_init(&job->unfinished, 1);
     run_task(&scope, &task, job);
     // The other ranges of a loop are at the level of this one, and it must be able to take them.

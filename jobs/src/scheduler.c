@@ -7,7 +7,7 @@
 #endif
 
 // Chains of successors grow ever deeper, so depth alone would let them pile up on a waiter.
-enum { MOST_THEFTS = 3 };
+enum { MOST_THEFTS = 3, MOST_DETOURS = 8 };
 
 static _Thread_local Scope *innermost;
 
@@ -32,6 +32,7 @@ static void wake(weft_jobs *jobs, bool all) {
 static void add_to_backlog(weft_jobs *jobs, uint32_t number) {
     mtx_lock(&jobs->mutex);
     jobs->pool[number].next = load_relaxed(&jobs->backlog);
+    if (jobs->pool[number].next == NO_JOB) jobs->backlog_last = number;
     store_relaxed(&jobs->backlog, number);
     wake_locked(jobs, false);
     mtx_unlock(&jobs->mutex);
@@ -88,66 +89,92 @@ void weft_scheduler_notify(weft_jobs *jobs) {
     if (load_seq_cst(&jobs->sleeping_waiters)) wake(jobs, true);
 }
 
-// Whether a job may run on top of what the thread is in the middle of. Relaxed: the level is stale
-// only if the job has been taken, and then the theft fails.
-static bool may_nest(const void *context, uint32_t number) {
-    const Scope *scope = context;
-    if (!scope->task) return true;
-    Level level = load_relaxed(&scope->jobs->pool[number].level), own = scope->task->level;
-    return level >> 32 == own >> 32 && (int32_t)(uint32_t)(level - own) > 0;
+// A thread that looks for work. The reads of other jobs below are relaxed: they are stale only if
+// the job has been taken, and then this thread's attempt fails, or the goal is reached.
+typedef struct Seeker {
+    Scope *scope;
+    uint32_t awaited; // The order of the task's own job that it waits for, or UINT32_MAX.
+} Seeker;
+
+// How much deeper than the task a job is, if they are of one family.
+static int32_t depth_below(const Task *task, Job *job) {
+    Level level = load_relaxed(&job->level);
+    return level >> 32 == task->level >> 32 ? (int32_t)(uint32_t)(level - task->level) : 0;
 }
 
-static uint32_t take_own(Scope *scope) {
+// A job never needs a sibling that was started after it.
+static bool is_detour(const Seeker *seeker, Job *job) {
+    return depth_below(seeker->scope->task, job) == 1 &&
+           load_relaxed(&job->order) > seeker->awaited;
+}
+
+// Whether a job may run on top of what the thread is in the middle of.
+static bool may_nest(const void *context, uint32_t number) {
+    const Seeker *seeker = context;
+    const Task *task = seeker->scope->task;
+    Job *job = &seeker->scope->jobs->pool[number];
+    return !task || (depth_below(task, job) > 0 &&
+                     (task->burden.detours < MOST_DETOURS || !is_detour(seeker, job)));
+}
+
+static uint32_t take_own(const Seeker *seeker) {
+    Scope *scope = seeker->scope;
     int64_t floor = scope->task ? scope->task->floor : INT64_MIN;
     uint32_t job = NO_JOB;
-    // A job that was run here may have released an unrelated follower.
+    // What may not run here is left to others: a detour too many, or an unrelated follower.
     while (scope->seat && (job = deque_pop_above(&scope->seat->deque, floor)) != NO_JOB &&
-           !may_nest(scope, job))
+           !may_nest(seeker, job))
         add_to_backlog(scope->jobs, job);
     return job;
 }
 
-// Looks only at the first job, unless it is `thorough`.
-static uint32_t take_from_backlog(Scope *scope, bool thorough) {
-    weft_jobs *jobs = scope->jobs;
+// Looks only at the first job, unless it is `thorough`. Those that it passes over go to the end, so
+// that the next look does not pass them again.
+static uint32_t take_from_backlog(const Seeker *seeker, bool thorough) {
+    weft_jobs *jobs = seeker->scope->jobs;
     uint32_t job = load_relaxed(&jobs->backlog), before = NO_JOB;
-    if (job == NO_JOB || (!thorough && !may_nest(scope, job))) return NO_JOB;
+    if (job == NO_JOB || (!thorough && !may_nest(seeker, job))) return NO_JOB;
     mtx_lock(&jobs->mutex);
-    for (job = load_relaxed(&jobs->backlog); job != NO_JOB && !may_nest(scope, job);
-         job = jobs->pool[job].next)
+    uint32_t first = load_relaxed(&jobs->backlog);
+    for (job = first; job != NO_JOB && !may_nest(seeker, job); job = jobs->pool[job].next)
         before = job;
-    if (job != NO_JOB && before == NO_JOB) store_relaxed(&jobs->backlog, jobs->pool[job].next);
-    if (job != NO_JOB && before != NO_JOB) jobs->pool[before].next = jobs->pool[job].next;
+    if (job != NO_JOB && before != NO_JOB) {
+        jobs->pool[jobs->backlog_last].next = first;
+        jobs->pool[before].next = NO_JOB;
+        jobs->backlog_last = before;
+    }
+    if (job != NO_JOB) store_relaxed(&jobs->backlog, jobs->pool[job].next);
     mtx_unlock(&jobs->mutex);
     return job;
 }
 
-static uint32_t steal(Scope *scope) {
-    if (scope->task && scope->task->thefts >= MOST_THEFTS) return NO_JOB;
+static uint32_t steal(const Seeker *seeker) {
+    Scope *scope = seeker->scope;
+    if (scope->task && scope->task->burden.thefts >= MOST_THEFTS) return NO_JOB;
     weft_jobs *jobs = scope->jobs;
     uint32_t job = NO_JOB, victim = scope->seat ? scope->seat->victim : 0;
     for (uint32_t i = 0; job == NO_JOB && i < jobs->seat_count; i++) {
-        job = deque_steal(&jobs->seats[victim].deque, may_nest, scope);
+        job = deque_steal(&jobs->seats[victim].deque, may_nest, seeker);
         if (job == NO_JOB && ++victim == jobs->seat_count) victim = 0;
     }
     if (scope->seat) scope->seat->victim = victim;
     return job;
 }
 
-static uint32_t find_elsewhere(Scope *scope, bool thorough) {
-    uint32_t job = take_from_backlog(scope, thorough);
-    return job == NO_JOB ? steal(scope) : job;
+static uint32_t find_elsewhere(const Seeker *seeker, bool thorough) {
+    uint32_t job = take_from_backlog(seeker, thorough);
+    return job == NO_JOB ? steal(seeker) : job;
 }
 
 // Sleeps until woken, unless a last look finds the goal reached or a job to return.
-static uint32_t doze(Scope *scope, Goal goal) {
-    weft_jobs *jobs = scope->jobs;
+static uint32_t doze(const Seeker *seeker, Goal goal) {
+    weft_jobs *jobs = seeker->scope->jobs;
     bool waiter = goal.job != &jobs->life;
     // If this wake-up has already been counted, the look below sees what it announced.
     uint32_t wakes = load_acquire(&jobs->wake_count), job = NO_JOB;
     if (waiter) add_seq_cst(&jobs->sleeping_waiters, 1);
     add_seq_cst(&jobs->sleepers, 1);
-    if (!goal_reached(goal) && (job = find_elsewhere(scope, true)) == NO_JOB) {
+    if (!goal_reached(goal) && (job = find_elsewhere(seeker, true)) == NO_JOB) {
         mtx_lock(&jobs->mutex);
         while (load_relaxed(&jobs->wake_count) == wakes) cnd_wait(&jobs->wake, &jobs->mutex);
         mtx_unlock(&jobs->mutex);
@@ -158,17 +185,27 @@ static uint32_t doze(Scope *scope, Goal goal) {
     return job;
 }
 
+static void run_on_top(const Seeker *seeker, Job *job, bool stolen) {
+    const Task *task = seeker->scope->task;
+    Burden burden = task ? task->burden : (Burden){0};
+    burden.thefts += task && stolen;
+    burden.detours += task && is_detour(seeker, job);
+    weft_job_run(seeker->scope->jobs, job, burden);
+}
+
 void weft_scheduler_wait(Scope *scope, Goal goal) {
+    const Seeker *seeker =
+        &(Seeker){scope, goal.by_generation ? load_relaxed(&goal.job->order) : UINT32_MAX};
     for (int spins = 0; !goal_reached(goal);) {
-        uint32_t job = take_own(scope);
+        uint32_t job = take_own(seeker);
         bool stolen = job == NO_JOB;
-        if (job == NO_JOB) job = find_elsewhere(scope, false);
-        if (job == NO_JOB && spins++ >= WEFT_JOBS_SPINS) job = doze(scope, goal);
+        if (job == NO_JOB) job = find_elsewhere(seeker, spins == 0);
+        if (job == NO_JOB && spins++ >= WEFT_JOBS_SPINS) job = doze(seeker, goal);
         if (job == NO_JOB) {
             // A yield is a system call, which takes longer than most waits for a thief to finish.
             if (spins % 16 == 0 || spins >= WEFT_JOBS_SPINS) thrd_yield();
         } else {
-            weft_job_run(scope->jobs, &scope->jobs->pool[job], stolen);
+            run_on_top(seeker, &scope->jobs->pool[job], stolen);
             spins = 0;
         }
     }

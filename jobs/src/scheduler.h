@@ -21,7 +21,7 @@
 
 #include <assert.h>
 
-enum { GUEST_SEATS = 8 };
+enum { GUEST_SEATS = 8, SUCCESSORS = 16 };
 
 /// How a job is nested: something that stands for its outermost job in the high half, and its depth
 /// below that in the low half.
@@ -35,6 +35,7 @@ typedef struct Job {
     _Alignas(CACHE_LINE) _Atomic(uint64_t) state;
     _Atomic(uint64_t) starter;    // The id of the Task that started it.
     _Atomic(Level) level;         // Thieves read it before they know that the job is theirs.
+    _Atomic(uint32_t) order;      // As they do this: how many jobs its starter had started before.
     _Atomic(uint32_t) blockers;   // Unfinished jobs that it starts after.
     _Atomic(uint32_t) unfinished; // Itself, and the jobs that it answers for.
     uint32_t next;                // In a list of followers, or in the backlog.
@@ -61,6 +62,20 @@ typedef struct Seat {
     thrd_t thread;
 } Seat;
 
+/// The tasks on a stack that the program's own depth does not account for.
+typedef struct Burden {
+    uint32_t thefts;   // Stolen during a wait.
+    uint32_t detours;  // Run during a wait for an older sibling.
+    uint32_t unpooled; // Run by their starter, since the pool was empty.
+} Burden;
+
+/// A job that found the pool empty. Its `run` is NULL once it has been taken.
+typedef struct Successor {
+    void (*run)(weft_writer *writer, void *user);
+    void *user;
+    weft_fork fork;
+} Successor;
+
 /// A job's function that a thread is in the middle of. It lives on that thread's stack.
 typedef struct Task {
     uint64_t id;
@@ -68,14 +83,12 @@ typedef struct Task {
     Job *owner;  // Who answers for the jobs that it starts.
     Job *anchor; // The nearest job of the pool that cannot finish before it, or NULL.
     Level level;
-    int64_t floor;     // The deque below this was there before.
-    uint32_t thefts;   // How many of the tasks on this stack were stolen during a wait,
-    uint32_t unpooled; // and how many found the pool empty.
-    struct {
-        void (*run)(weft_writer *writer, void *user);
-        void *user;
-        weft_fork fork;
-    } successor; // A job that it has started, to be run in its place when it returns.
+    int64_t floor;    // The deque below this was there before.
+    uint32_t started; // Jobs, so far.
+    Burden burden;
+    // A ring of jobs that it has started, to be run in its place when it returns.
+    uint32_t first_successor, end_successor;
+    Successor successors[SUCCESSORS];
 } Task;
 
 /// A thread's call into the job system. It lives on that thread's stack.
@@ -104,7 +117,8 @@ struct weft_jobs {
 
     // Written under the mutex.
     _Atomic(uint32_t) wake_count;
-    _Atomic(uint32_t) backlog; // Its first job.
+    _Atomic(uint32_t) backlog; // Its first job,
+    uint32_t backlog_last;     // and its last.
     mtx_t mutex;
     cnd_t wake;
 };
@@ -179,7 +193,7 @@ static inline bool unblock(Job *job) {
 Job *weft_job_take_child(Scope *scope, weft_fork fork);
 
 /// Runs a job of the pool, and finishes it unless it has to wait for jobs that it started.
-void weft_job_run(weft_jobs *jobs, Job *job, bool stolen);
+void weft_job_run(weft_jobs *jobs, Job *job, Burden burden);
 
 /// Runs a job that lives on the caller's stack, and waits for the jobs that it starts.
 void weft_job_run_here(weft_jobs *jobs, Job *job);

@@ -6,8 +6,11 @@
 enum { MOST_UNPOOLED = 8 };
 
 // An id is a generation, and a job's number counted from one. Such a successor has no job of its
-// own, so its id is that of its starter's anchor, with this.
+// own, so its id is that of its starter's anchor, with a flag and the low bits of its place in the
+// ring.
 #define ID_OF_SUCCESSOR (UINT64_C(1) << 31)
+enum { SUCCESSOR_SHIFT = 25, SUCCESSOR_PLACES = 64 };
+#define SUCCESSOR_BITS (ID_OF_SUCCESSOR | (SUCCESSOR_PLACES - 1) << SUCCESSOR_SHIFT)
 
 weft_result weft_jobs_loop(weft_jobs *jobs, weft_writer *writer, const weft_loop_desc *desc) {
     if (!writer || !desc || !desc->run)
@@ -27,7 +30,7 @@ static weft_job id_of(weft_jobs *jobs, Job *job) {
 }
 
 static uint32_t number_in(weft_job job) {
-    return (uint32_t)(job.id & ~ID_OF_SUCCESSOR) - 1;
+    return (uint32_t)(job.id & ID_OF_SUCCESSOR ? job.id & ~SUCCESSOR_BITS : job.id) - 1;
 }
 
 static Goal goal_of(weft_jobs *jobs, weft_job job) {
@@ -36,7 +39,8 @@ static Goal goal_of(weft_jobs *jobs, weft_job job) {
 
 static bool is_own_successor(const Scope *scope, weft_job job) {
     Job *anchor = scope->task ? scope->task->anchor : NULL;
-    return anchor && job.id == (id_of(scope->jobs, anchor).id | ID_OF_SUCCESSOR);
+    return anchor && job.id & ID_OF_SUCCESSOR &&
+           (job.id & ~SUCCESSOR_BITS) == id_of(scope->jobs, anchor).id;
 }
 
 static weft_result check_wait(const Scope *scope, weft_job job, const char *call) {
@@ -53,11 +57,10 @@ static weft_result check_wait(const Scope *scope, weft_job job, const char *call
                     "inside a job, only jobs that it started itself can be awaited or followed");
 }
 
-static void run_successor_now(Scope *scope) {
-    Task *task = scope->task;
-    Job job = {
-        .fork = task->successor.fork, .run = task->successor.run, .user = task->successor.user};
-    task->successor.run = NULL;
+static void run_successor_now(Scope *scope, uint32_t place) {
+    Successor *successor = &scope->task->successors[place % SUCCESSORS];
+    Job job = {.fork = successor->fork, .run = successor->run, .user = successor->user};
+    successor->run = NULL;
     if (job.run) weft_job_run_here(scope->jobs, &job);
 }
 
@@ -65,8 +68,11 @@ static void run_successor_now(Scope *scope) {
 // here.
 static void follow(Scope *scope, Job *job, weft_job first) {
     if (first.id == 0) return;
-    if (first.id & ID_OF_SUCCESSOR && is_own_successor(scope, first)) {
-        run_successor_now(scope);
+    if (is_own_successor(scope, first)) {
+        const Task *task = scope->task;
+        for (uint32_t place = task->first_successor; place != task->end_successor; place++)
+            if ((place ^ first.id >> SUCCESSOR_SHIFT) % SUCCESSOR_PLACES == 0)
+                run_successor_now(scope, place);
         return;
     }
     weft_jobs *jobs = scope->jobs;
@@ -90,16 +96,18 @@ static void follow(Scope *scope, Job *job, weft_job first) {
 
 static weft_job start_unpooled(Scope *scope, weft_fork fork, const weft_job_desc *desc) {
     Task *task = scope->task;
-    if (!task || task->unpooled < MOST_UNPOOLED || (desc->id && !task->anchor)) {
+    if (!task || task->burden.unpooled < MOST_UNPOOLED || (desc->id && !task->anchor)) {
         weft_job_run_here(scope->jobs, &(Job){.fork = fork, .run = desc->run, .user = desc->user});
         return (weft_job){0};
     }
     if (desc->id) task->owner = task->job; // So that the anchor outlasts all that follows.
-    run_successor_now(scope);
-    task->successor.run = desc->run;
-    task->successor.user = desc->user;
-    task->successor.fork = fork;
-    return (weft_job){desc->id ? id_of(scope->jobs, task->anchor).id | ID_OF_SUCCESSOR : 0};
+    if (task->end_successor - task->first_successor == SUCCESSORS)
+        run_successor_now(scope, task->first_successor++);
+    uint64_t place = task->end_successor++;
+    task->successors[place % SUCCESSORS] = (Successor){desc->run, desc->user, fork};
+    if (!desc->id) return (weft_job){0};
+    return (weft_job){id_of(scope->jobs, task->anchor).id | ID_OF_SUCCESSOR |
+                      place % SUCCESSOR_PLACES << SUCCESSOR_SHIFT};
 }
 
 static weft_job start(Scope *scope, weft_fork fork, const weft_job_desc *desc) {
@@ -112,13 +120,14 @@ static weft_job start(Scope *scope, weft_fork fork, const weft_job_desc *desc) {
     job->loop = NULL;
     job->anonymous = !desc->id;
     store_relaxed(&job->level, level_below(scope->task, job));
+    store_relaxed(&job->order, scope->task ? scope->task->started++ : 0);
     store_release(&job->starter, scope->task ? scope->task->id : 0);
     weft_job id = id_of(scope->jobs, job);
     if (!unblock(job)) return id;
     if (scope->task)
         weft_scheduler_push(scope, job);
     else if (!weft_scheduler_offer(scope, job))
-        weft_job_run(scope->jobs, job, false);
+        weft_job_run(scope->jobs, job, (Burden){0});
     return id;
 }
 

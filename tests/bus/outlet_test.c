@@ -131,3 +131,20 @@ TEST(rule_13_outlets, overflows_of_many_subscriptions_arrive_in_the_order_of_del
     CHECK_EQ(seen.values[seen.count - 1], 5000);
     for (size_t i = 1; i < seen.count; i++) CHECK(seen.values[i] > seen.values[i - 1]);
 }
+
+TEST(rule_13_outlets, a_stalled_one_keeps_the_events_of_only_so_many_ended_subscriptions) {
+    enum { KEPT = 65536 };
+    open_outlet(64);
+    size_t at_the_limit = 0;
+    for (uint32_t i = 0; i < KEPT + 1000; i++) {
+        if (i == KEPT) at_the_limit = heap.calls;
+        weft_subscribe(bus, Alarm, .outlet = outlet, .owner = outlet);
+        weft_bus_send(bus, weft_typeof(Alarm), (uint32_t[20]){i}, 80);
+        weft_unsubscribe_owner(bus, outlet);
+    }
+    CHECK(heap.calls <= at_the_limit + 1000); // Each may still grow one buffer.
+    drain();
+    CHECK_EQ(weft_outlet_dropped(outlet), 1000);
+    CHECK_EQ(seen.count, KEPT);
+    for (uint32_t i = 0; i < KEPT; i++) CHECK_EQ(seen.values[i], 1000 + i);
+}

@@ -19,18 +19,20 @@ static void idle(weft_writer *out, void *user) {
 }
 
 enum { LINKS = 20000 };
-static enum { ANONYMOUS, NAMED, AFTER_A_HELPER, BESIDE_A_HELPER, STYLES } style;
+enum { ANONYMOUS, NAMED, BEFORE_OTHERS, AFTER_A_HELPER, BESIDE_A_HELPER, STYLES };
+static int style;
 
 static void chain_link(weft_writer *out, void *number) {
     enter();
     weft_publish(out, Note, (uint32_t)(size_t)number);
     weft_job helper = {0}, next;
     if (style >= AFTER_A_HELPER) weft_job_start(jobs, out, .run = idle, .id = &helper);
-    if (style == BESIDE_A_HELPER) CHECK_OK(weft_job_wait(jobs, helper));
     if ((size_t)number + 1 < LINKS)
         CHECK_OK(weft_job_start(jobs, out, .run = chain_link, .user = TAG((size_t)number + 1),
-                                .after = &helper, .after_count = 1,
-                                .id = style == NAMED ? &next : NULL));
+                                .after = &helper, .after_count = style == AFTER_A_HELPER,
+                                .id = style == NAMED || style == BEFORE_OTHERS ? &next : NULL));
+    for (int i = 0; style == BEFORE_OTHERS && i < 7; i++) weft_job_start(jobs, out, .run = idle);
+    if (style == BESIDE_A_HELPER) CHECK_OK(weft_job_wait(jobs, helper));
     depth--;
 }
 
@@ -42,7 +44,10 @@ static void crowd_then_chain(weft_writer *out, void *crowd) {
 
 TEST(jobs, a_chain_of_successors_may_have_any_length) {
     WATCH(Note);
-    const weft_jobs_desc descs[] = {{.threads = 1}, {.threads = 3}, {.threads = 2, .max_jobs = 1}};
+    const weft_jobs_desc descs[] = {{.threads = 1},
+                                    {.threads = 3},
+                                    {.threads = 2, .max_jobs = 1},
+                                    {.threads = 1, .max_jobs = 256}};
     for (size_t d = 0; d < COUNT(descs); d++) {
         CHECK_OK(weft_jobs_create(&descs[d], &jobs));
         for (int round = 0; round < 2 * STYLES; round++) {
@@ -55,7 +60,7 @@ TEST(jobs, a_chain_of_successors_may_have_any_length) {
             CHECK_OK(end_frame().result);
             CHECK_EQ(seen.count, LINKS);
             for (uint32_t i = 0; i < LINKS; i++) CHECK_EQ(seen.values[i], i);
-            CHECK(deepest <= 10);
+            CHECK(deepest <= 24);
         }
         weft_jobs_destroy(jobs);
     }

@@ -163,7 +163,7 @@ static void help_then_start(void) {
     Scope scope;
     weft_scope_enter(jobs, &scope);
     uint32_t stolen = deque_steal(&jobs->seats[0].deque, any_job, NULL);
-    if (stolen != NO_JOB) weft_job_run(jobs, &jobs->pool[stolen], true);
+    if (stolen != NO_JOB) weft_job_run(jobs, &jobs->pool[stolen], (Burden){0});
     weft_job_start(jobs, &no_writer, .run = mark, .user = results + 1);
     weft_scope_leave(&scope);
 }
@@ -196,7 +196,7 @@ static void help_and_leave(void) {
     weft_scope_enter(jobs, &scope);
     weft_job_start(jobs, &no_writer, .run = mark, .user = results + 1);
     uint32_t stolen = deque_steal(&jobs->seats[0].deque, any_job, NULL);
-    if (stolen != NO_JOB) weft_job_run(jobs, &jobs->pool[stolen], true);
+    if (stolen != NO_JOB) weft_job_run(jobs, &jobs->pool[stolen], (Burden){0});
     weft_scope_leave(&scope);
 }
 SCENARIO(a_guest_leaves_no_job_stranded, open_no_worker, {start_family, help_and_leave, nothing},

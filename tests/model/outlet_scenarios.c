@@ -84,6 +84,22 @@ static void the_newest_of_each_arrived(void) {
 SCENARIO(outlet_subscriptions_end_while_reading, open_outlet,
          {send_through_two_subscriptions, poll_often, nothing}, the_newest_of_each_arrived);
 
+static void end_and_reuse(void) {
+    weft_subscription id;
+    weft_subscribe(bus, Alarm, .outlet = outlet, .id = &id);
+    send_sized(weft_typeof(Alarm), 1, 100);
+    weft_unsubscribe(bus, id);
+    for (; outlet->first_ended; model_yield()) weft_latests_trim(outlet);
+    weft_latest_take(outlet, &(Type){.desc = {.size = 4096, .alignment = 8}});
+}
+
+static void read_one_and_move_on(void) {
+    for (; last_read != 1; model_yield()) take(weft_outlet_poll(outlet));
+    weft_outlet_poll(outlet);
+}
+SCENARIO(outlet_buffers_are_reused_behind_the_reader, open_outlet,
+         {end_and_reuse, read_one_and_move_on, nothing}, NULL);
+
 static void wait_for_two(void) {
     while (last_read != 2) take(weft_outlet_wait(outlet, WEFT_FOREVER));
 }

@@ -21,7 +21,7 @@ weft_verdict weft_batch_gather(const weft_event *record, weft_writer *writer, vo
         last->count++;
         return pass_record(dispatcher);
     }
-    assert(batches->gathered.count < batches->gathered.room.capacity);
+    assert(batches->gathered.at && batches->gathered.count < batches->gathered.room.capacity);
     batches->gathered.at[batches->gathered.count++] = gathered;
     audience->last_gathered = (uint32_t)batches->gathered.count;
     *(last ? &last->next : &audience->first_gathered) = audience->last_gathered;

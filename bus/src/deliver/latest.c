@@ -2,6 +2,10 @@
 // reads `tail` and `overflows` relaxed, being their only writer.
 #include "outlet.h"
 
+// A stalled reader must not take memory without bound. Past this, a new subscription takes over the
+// oldest that has ended, and its first overflow replaces the event there.
+enum { MOST_ENDED_LATESTS = 1 << 16 };
+
 static bool fit_buffer(const weft_outlet *outlet, LatestBuffer *buffer, const Type *type,
                        size_t size) {
     size_t bytes = record_bytes(size, type->desc.alignment);
@@ -36,20 +40,31 @@ bool weft_latest_push(weft_outlet *outlet, Latest *latest, const weft_event *eve
     return true;
 }
 
+static Latest *take_ended(weft_outlet *outlet) {
+    Latest *latest = outlet->first_ended;
+    outlet->first_ended = latest->next_ended;
+    outlet->ended_count--;
+    return latest;
+}
+
 static void reclaim_latests(weft_outlet *outlet) {
     if (!outlet->first_ended) return;
     // Pairs with the release in weft_outlet_poll: the reader is done with those buffers.
     uint64_t read = load_acquire(&outlet->overflows_read);
     while (outlet->first_ended && outlet->first_ended->last_overflow <= read) {
-        Latest *latest = outlet->first_ended;
-        outlet->first_ended = latest->next_ended;
-        spares_give(&outlet->spare_latests, latest);
+        spares_give(&outlet->spare_latests, take_ended(outlet));
     }
 }
 
 Latest *weft_latest_take(weft_outlet *outlet, const Type *type) {
     reclaim_latests(outlet);
     Latest *latest = spares_take(&outlet->spare_latests);
+    // The reader may still be at its buffers, so they grow only as they come round.
+    if (!latest && outlet->ended_count >= MOST_ENDED_LATESTS) {
+        latest = take_ended(outlet);
+        latest->type = type;
+        return latest;
+    }
     if (!latest) {
         latest = weft_allocate(outlet->home->allocator, sizeof *latest, 8);
         if (!latest) return NULL;
@@ -73,6 +88,7 @@ void weft_latest_release(weft_outlet *outlet, Latest *latest) {
     latest->next_ended = NULL;
     *(outlet->first_ended ? &outlet->last_ended->next_ended : &outlet->first_ended) = latest;
     outlet->last_ended = latest;
+    outlet->ended_count++;
 }
 
 static void free_latest(const weft_outlet *outlet, Latest *latest) {

@@ -56,6 +56,7 @@ struct weft_outlet {
     bool muted;
     weft_outlet *next, *previous;
     Latest *first_ended, *last_ended; // Those that the reader may still need.
+    size_t ended_count;
     Spares spare_latests;
 
     // Both sides'.

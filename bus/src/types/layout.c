@@ -23,7 +23,9 @@ uint64_t weft_layout_fingerprint(const weft_type *type) {
 uint64_t weft_layout_hash(const weft_type *type) {
     uint64_t numbers[] = {type->alignment, type->batched,    type->critical,   type->command,
                           type->keep_last, type->categories, type->key.offset, type->key.size};
-    uint64_t hash = hash_bytes(weft_layout_fingerprint(type), numbers, sizeof numbers);
+    uint64_t hash = weft_layout_fingerprint(type);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        hash = hash_number(hash, numbers[i]);
     return hash_text(hash_text(hash, type->name), type->key.space);
 }
 

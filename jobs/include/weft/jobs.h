@@ -2,8 +2,8 @@
 //
 // Any thread may start jobs and wait for them, jobs included, and runs other jobs while it waits.
 // Inside a job or a loop, it takes only those that are nested deeper under the same outermost one,
-// so the stack follows the program's own depth. Nothing is allocated after creation. When a queue
-// or the job pool is full, work runs on the calling thread instead, in the same order.
+// so the stack follows the program's own depth. Nothing is allocated after creation. When the job
+// pool is full, work runs on the calling thread instead, and its events keep their order.
 #ifndef WEFT_JOBS_H
 #define WEFT_JOBS_H
 
