@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
-add_executable(weft-bench ${sources} contestants/floor.c contestants/mutex.cpp contestants/sorted.cpp
-  contestants/textbook.cpp contestants/vector.cpp contestants/weft.c contestants/weft_cpp.cpp)
+add_executable(weft-bench ${sources} contestants/floor.c contestants/inline_floor.c
+  contestants/mutex.cpp contestants/sorted.cpp contestants/textbook.cpp contestants/vector.cpp contestants/weft.c contestants/weft_cpp.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(weft-bench PRIVATE weft_game weft::render weft::trace PkgConfig::weft_popt
   PkgConfig::weft_jansson Threads::Threads)
@@ -17,11 +17,13 @@ endfunction()
 
 find_path(CONCURRENTQUEUE concurrentqueue.h PATH_SUFFIXES concurrentqueue/moodycamel concurrentqueue)
 find_path(READERWRITERQUEUE readerwriterqueue.h PATH_SUFFIXES readerwriterqueue)
-foreach(folder CONCURRENTQUEUE READERWRITERQUEUE)
+find_path(PDQSORT boost/sort/pdqsort/pdqsort.hpp)
+foreach(folder CONCURRENTQUEUE READERWRITERQUEUE PDQSORT)
   if(${folder})
     target_include_directories(weft-bench SYSTEM PRIVATE ${${folder}})
   endif()
 endforeach()
+pkg_check_modules(hwy QUIET IMPORTED_TARGET libhwy libhwy-contrib)
 find_package(EnTT QUIET)
 find_package(TBB QUIET)
 pkg_check_modules(ck QUIET IMPORTED_TARGET ck)
@@ -29,6 +31,8 @@ pkg_check_modules(sdl2 QUIET IMPORTED_TARGET sdl2)
 
 peer(concurrentqueue "${CONCURRENTQUEUE}")
 peer(readerwriterqueue "${READERWRITERQUEUE}")
+peer(pdqsort "${PDQSORT}")
+peer(vqsort "${hwy_FOUND}" PkgConfig::hwy)
 peer(entt "${EnTT_FOUND}" EnTT::EnTT)
 peer(tbb "${TBB_FOUND}" TBB::tbb)
 peer(sdl "${sdl2_FOUND}" PkgConfig::sdl2)
@@ -36,4 +40,20 @@ if(ck_FOUND AND NOT WEFT_SANITIZE MATCHES thread)
   target_sources(weft-bench PRIVATE contestants/ck.c)
   target_link_libraries(weft-bench PRIVATE PkgConfig::ck)
   set_source_files_properties(contestants/ck.c PROPERTIES COMPILE_OPTIONS -std=gnu11)
+endif()
+
+# Release 1.0 as a contestant. Its symbols are made local, so that two buses fit in one program.
+set(WEFT_BASELINE "" CACHE PATH "The bus/ folder of release 1.0, for the benchmark to compare with")
+if(WEFT_BASELINE)
+  file(GLOB baseline ${WEFT_BASELINE}/src/*.c)
+  add_library(weft_baseline OBJECT contestants/weft.c ${baseline})
+  target_include_directories(weft_baseline PRIVATE ${WEFT_BASELINE}/include)
+  target_compile_definitions(weft_baseline PRIVATE BASELINE NDEBUG)
+  target_compile_options(weft_baseline PRIVATE -Wno-unused-function)
+  set_target_properties(weft_baseline PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_custom_command(OUTPUT baseline.o DEPENDS weft_baseline $<TARGET_OBJECTS:weft_baseline>
+    COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:weft_baseline> -o baseline.o
+    COMMAND ${CMAKE_OBJCOPY} -w -L "*weft*" baseline.o
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(weft-bench PRIVATE baseline.o)
 endif()

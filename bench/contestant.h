@@ -14,12 +14,23 @@ extern "C" {
 
 enum { HANDLER_COUNT = 8, MAX_BENCH_TYPES = 1000 };
 
+/// How the keys of a keyed workload are made.
+typedef enum KeyPattern {
+    KEYS_RANDOM,
+    KEYS_EQUAL,
+    KEYS_SORTED,
+    KEYS_HIGH_BITS,
+    KEYS_LOW_BITS,
+    KEYS_TWO_BODIES,
+} KeyPattern;
+
 typedef struct Workload {
     size_t events;
     size_t items_per_job;
     unsigned types;
     unsigned run_length; // Events before the type changes.
-    bool keyed;          // Each event is ordered by a random key, rather than by its item.
+    bool keyed;          // Each event is ordered by a key, rather than by its item.
+    KeyPattern key_pattern;
     unsigned threads;
     unsigned payload_bytes;
     unsigned handlers;   // For each type.
@@ -66,9 +77,12 @@ void handlers_init(void);
 
 typedef enum Role { ROLE_FLOOR, ROLE_WEFT, ROLE_PLAIN, ROLE_LIBRARY } Role;
 
+/// Whether a contestant runs the keyed workloads, and the others.
+typedef enum Keys { IGNORES_KEYS, TAKES_KEYS, NEEDS_KEYS } Keys;
+
 typedef struct Contestant {
     const char *name;
-    const char *order; // "none", "causal", "serial" or "by type".
+    const char *order; // "none", "causal", "serial", "by key" or "by type".
     Role role;
     bool sweeps; // Whether it can vary payloads, types, handlers and lanes.
     /// Returns NULL if it refuses the workload.
@@ -77,7 +91,7 @@ typedef struct Contestant {
     void (*publish)(void *self, const Job *job);
     void (*deliver)(void *self);
     void (*destroy)(void *self);
-    bool keys; // Whether it orders a keyed workload by its keys, or is the floor.
+    Keys keys;
 } Contestant;
 
 /// Enters a contestant. Each file calls this before main, so linking it is all that it takes.

@@ -9,7 +9,7 @@
 template <class T>
 struct Entry {
     Entry(const char *name, const char *order, Role role, size_t most_events = SIZE_MAX,
-          bool keys = false) noexcept {
+          Keys keys = IGNORES_KEYS) noexcept {
         limit = most_events;
         static const Contestant contestant = {
             name,

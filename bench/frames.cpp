@@ -36,6 +36,17 @@ Frames::Frames(const Workload &workload, std::shared_ptr<Crew> crew)
       types_(workload.events), keys_(workload.keyed ? workload.events : 0) {
 }
 
+static uint64_t make_key(KeyPattern pattern, size_t item, uint64_t random) {
+    switch (pattern) {
+    case KEYS_EQUAL: return 7;
+    case KEYS_SORTED: return item;
+    case KEYS_HIGH_BITS: return random << 48;
+    case KEYS_LOW_BITS: return ~(random >> 48);
+    case KEYS_TWO_BODIES: return random & 0x3ff00003fff;
+    default: return random;
+    }
+}
+
 void Frames::shuffle() {
     salt_ = uint32_t(random_());
     expected_ = {};
@@ -48,7 +59,7 @@ void Frames::shuffle() {
         types_[i] = uint16_t(type);
         expected_[type % HANDLER_COUNT] += uint64_t(uint32_t(i + salt_)) * workload_.handlers;
     }
-    for (uint64_t &key : keys_) key = random_();
+    for (size_t i = 0; i < keys_.size(); i++) keys_[i] = make_key(workload_.key_pattern, i, random_());
 }
 
 void Frames::work(const Player &player, unsigned thread, float *publish_ns) {

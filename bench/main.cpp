@@ -18,7 +18,7 @@ struct Flags {
 } flags;
 
 const char *const WORKLOADS =
-    "burst, random, small, large, keyed, sweep, phases, memory, scale, growth, "
+    "burst, random, small, tiny, large, keyed, keys, alone, sweep, phases, memory, scale, growth, "
     "latency, jobs, scene, game; or one table, such as sweep/threads";
 
 bool parse(int argc, const char **argv) {
@@ -36,17 +36,17 @@ bool parse(int argc, const char **argv) {
         POPT_AUTOHELP POPT_TABLEEND};
     poptContext context = poptGetContext(nullptr, argc, argv, table, 0);
     int code = poptGetNextOpt(context);
-    std::string fault =
+    std::string mistake =
         code < -1              ? std::string(poptBadOption(context, 0)) + ": " + poptStrerror(code)
         : poptPeekArg(context) ? std::string(poptPeekArg(context)) + ": unexpected argument"
         : flags.threads < 0 || flags.threads > 1024 ? "--threads must be from 1 to 1024"
                                                     : "";
-    if (!fault.empty()) {
-        std::fprintf(stderr, "weft-bench: %s\n", fault.c_str());
+    if (!mistake.empty()) {
+        std::fprintf(stderr, "weft-bench: %s\n", mistake.c_str());
         poptPrintHelp(context, stderr, 0);
     }
     poptFreeContext(context);
-    return fault.empty();
+    return mistake.empty();
 }
 
 std::vector<std::string> split(const char *list) {
@@ -73,7 +73,7 @@ void choose_contestants(Bench &bench) {
                   return a->role != b->role ? a->role < b->role : std::strcmp(a->name, b->name) < 0;
               });
     for (const char *peer :
-         {"ck-ring", "concurrentqueue", "entt", "readerwriterqueue", "sdl2", "tbb"})
+         {"ck-ring", "concurrentqueue", "entt", "pdqsort", "vqsort", "weft-1.0", "readerwriterqueue", "sdl2", "tbb"})
         if (!find_contestant(peer)) bench.missing.emplace_back(peer);
 }
 

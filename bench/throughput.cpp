@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace {
 
@@ -33,13 +34,16 @@ std::vector<Samples> measure(const Bench &bench, const std::vector<const Contest
     return samples;
 }
 
+// With `only`, it is for the contestants that keep that order.
 void run_workload(Bench &bench, const std::string &name, const char *title,
-                  const Workload &workload) {
+                  const Workload &workload, const char *only = nullptr) {
     if (!bench.wants(name)) return;
     std::vector<const Contestant *> contestants = bench.contestants;
-    // The others would ignore the keys, and so run `burst` again.
-    auto ignores_keys = [&](const Contestant *c) { return workload.keyed && !c->keys; };
-    contestants.erase(std::remove_if(contestants.begin(), contestants.end(), ignores_keys),
+    auto stays_out = [&](const Contestant *c) {
+        if (only && c->role != ROLE_FLOOR && std::strcmp(c->order, only) != 0) return true;
+        return c->keys == (workload.keyed ? IGNORES_KEYS : NEEDS_KEYS);
+    };
+    contestants.erase(std::remove_if(contestants.begin(), contestants.end(), stays_out),
                       contestants.end());
     std::vector<Samples> samples = measure(bench, contestants, name, workload, 8);
     Table table = {name, title, {"ns/event", "spread %", "x floor", "publish", "deliver"}, {}};
@@ -58,7 +62,7 @@ void run_workload(Bench &bench, const std::string &name, const char *title,
              std::string("order: ") + contestants[i]->order});
     }
     for (const std::string &peer : bench.missing)
-        if (!workload.keyed) table.rows.push_back({peer, {}, "missing from this build"});
+        if (!only && workload.keyed == (peer.find("sort") != std::string::npos)) table.rows.push_back({peer, {}, "missing from this build"});
     bench.results.add(table);
 }
 
@@ -70,7 +74,7 @@ void sweep(Bench &bench, const std::string &name, const char *title, Member Work
     std::vector<const Contestant *> contestants;
     Table table = {name, title, {}, {}};
     for (const Contestant *contestant : bench.contestants) {
-        if (!with_peers && !contestant->sweeps) continue;
+        if (contestant->keys == NEEDS_KEYS || (!with_peers && !contestant->sweeps)) continue;
         contestants.push_back(contestant);
         table.rows.push_back({contestant->name, {}, ""});
     }
@@ -87,21 +91,46 @@ void sweep(Bench &bench, const std::string &name, const char *title, Member Work
     bench.results.add(table);
 }
 
+void compare_keys(Bench &bench, Workload workload) {
+    if (!bench.wants("keys") || !find_contestant("weft-at")) return;
+    workload.events = bench.sized(workload.events);
+    auto crew = std::make_shared<Crew>(bench.threads);
+    std::vector<Case> cases;
+    for (const char *name : {"random", "equal", "sorted", "high bits", "low bits", "two bodies"}) {
+        workload.key_pattern = KeyPattern(cases.size());
+        auto player = std::make_shared<Player>(find_contestant("weft-at"), workload);
+        auto frames = std::make_shared<Frames>(workload, crew);
+        cases.push_back({name, [=] {
+                             frames->shuffle();
+                             FrameTime time = frames->run(*player);
+                             return (time.publish_ns + time.deliver_ns) / double(workload.events);
+                         }});
+    }
+    bench.compare("keys", "weft_publish_at, per event, by kind of key", 3, cases);
+}
+
 } // namespace
 
 void run_throughput(Bench &bench) {
     Workload burst = burst_workload(bench.threads), random = burst, small = burst, large = burst,
-             keyed = burst;
+             keyed = burst, tiny = burst, alone = burst_workload(1);
     random.run_length = 1;
     small.events = 2000;
     small.items_per_job = 16;
     large.events = 1000000;
     keyed.keyed = true;
+    tiny.events = 4000;
+    tiny.items_per_job = 2;
+    alone.events = 20000;
     run_workload(bench, "burst", "50,000 events, 8 types that change every 64", burst);
     run_workload(bench, "random", "50,000 events, 8 types at random", random);
     run_workload(bench, "small", "2,000 events in jobs of 16", small);
+    run_workload(bench, "tiny", "2,000 jobs of 2 events", tiny);
     run_workload(bench, "large", "1,000,000 events", large);
     run_workload(bench, "keyed", "50,000 events, each ordered by a random key", keyed);
+    std::thread([] {}).join(); // Until a second thread has existed, glibc's mutex skips its atomics.
+    run_workload(bench, "alone", "20,000 posts from one thread", alone, "causal");
+    compare_keys(bench, keyed);
 }
 
 void run_sweeps(Bench &bench) {

@@ -6,7 +6,7 @@ BUILD=(gcc g++ make cmake pkg-config libglfw3-dev python3-glad libpopt-dev libst
 OPENGL=(libgl1 libglx-mesa0 libgl1-mesa-dri)
 TEST=(libcriterion-dev xvfb xauth xdotool wmctrl openbox jq libtbb-dev libsdl2-dev)
 CLANG=(clang-14 libclang-rt-14-dev)
-PEERS=(libconcurrentqueue-dev libreaderwriterqueue-dev libck-dev libtbb-dev libsdl2-dev)
+PEERS=(libboost-dev libhwy-dev libconcurrentqueue-dev libreaderwriterqueue-dev libck-dev libtbb-dev libsdl2-dev)
 VERIFY=(relacy-dev gcovr)
 CROSS=(gcc-i686-linux-gnu libc6-dev-i386-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     gcc-mingw-w64-x86-64-posix wine wine64)

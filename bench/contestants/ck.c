@@ -46,6 +46,6 @@ static void destroy(void *rings) {
 
 __attribute__((constructor)) static void enter(void) {
     static const Contestant ck = {"ck-ring", "none",  ROLE_LIBRARY, false,   create,
-                                  NULL,      publish, deliver,      destroy, false};
+                                  NULL,      publish, deliver,      destroy, IGNORES_KEYS};
     contestant_enter(&ck);
 }

@@ -75,6 +75,6 @@ static void destroy(void *user) {
 
 __attribute__((constructor)) static void enter(void) {
     static const Contestant floor = {"floor", "none",  ROLE_FLOOR, true,    create,
-                                     NULL,    publish, deliver,    destroy, true};
+                                     NULL,    publish, deliver,    destroy, TAKES_KEYS};
     contestant_enter(&floor);
 }

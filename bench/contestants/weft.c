@@ -1,5 +1,7 @@
 // Weft through its public API, with default options. The workload picks each event's type at run
 // time, so the types are made at run time and published with weft_publish_as.
+//
+// With BASELINE, it is compiled against release 1.0, as the contestant to compare with.
 #include "sized.h"
 
 #include <stdio.h>
@@ -171,18 +173,25 @@ static void destroy(void *user) {
         return create(workload, mode);                     \
     }
 DEFINE_CREATE(ORDERED)
+#ifndef BASELINE
 DEFINE_CREATE(CHECKED)
 DEFINE_CREATE(BATCHED)
 DEFINE_CREATE(POSTED)
+#endif
+
+#define CONTESTANT(name, order, sweeps, mode, begin, publish, keys) \
+    { name, order, ROLE_WEFT, sweeps, create_##mode, begin, publish, deliver, destroy, keys }
 
 __attribute__((constructor)) static void enter(void) {
-    static const Contestant all[] = {{"weft-ordered", "serial", ROLE_WEFT, true, create_ORDERED,
-                                      begin, publish, deliver, destroy, true},
-                                     {"weft-checked", "serial", ROLE_WEFT, false, create_CHECKED,
-                                      begin, publish, deliver, destroy, false},
-                                     {"weft-batched", "by type", ROLE_WEFT, true, create_BATCHED,
-                                      begin, publish, deliver, destroy, false},
-                                     {"weft-post", "causal", ROLE_WEFT, true, create_POSTED, NULL,
-                                      post, deliver, destroy, false}};
+    static const Contestant all[] = {
+#ifdef BASELINE
+        CONTESTANT("weft-1.0", "serial", true, ORDERED, begin, publish, TAKES_KEYS),
+#else
+        CONTESTANT("weft-ordered", "serial", true, ORDERED, begin, publish, TAKES_KEYS),
+        CONTESTANT("weft-checked", "serial", false, CHECKED, begin, publish, IGNORES_KEYS),
+        CONTESTANT("weft-batched", "by type", true, BATCHED, begin, publish, IGNORES_KEYS),
+        CONTESTANT("weft-post", "causal", true, POSTED, NULL, post, IGNORES_KEYS),
+#endif
+    };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) contestant_enter(&all[i]);
 }
