@@ -59,7 +59,8 @@ void Frames::shuffle() {
         types_[i] = uint16_t(type);
         expected_[type % HANDLER_COUNT] += uint64_t(uint32_t(i + salt_)) * workload_.handlers;
     }
-    for (size_t i = 0; i < keys_.size(); i++) keys_[i] = make_key(workload_.key_pattern, i, random_());
+    for (size_t i = 0; i < keys_.size(); i++)
+        keys_[i] = make_key(workload_.key_pattern, i, random_());
 }
 
 void Frames::work(const Player &player, unsigned thread, float *publish_ns) {

@@ -21,7 +21,7 @@ void run_with(Bench &bench, const std::string &name, unsigned threads) {
     std::vector<Player> players;
     players.reserve(bench.contestants.size());
     for (const Contestant *contestant : bench.contestants)
-        players.emplace_back(contestant, workload);
+        if (contestant->keys != NEEDS_KEYS) players.emplace_back(contestant, workload);
     std::vector<std::vector<double>> samples(players.size());
     std::vector<float> times(workload.events);
     Frames frames(workload);

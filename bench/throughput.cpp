@@ -62,7 +62,8 @@ void run_workload(Bench &bench, const std::string &name, const char *title,
              std::string("order: ") + contestants[i]->order});
     }
     for (const std::string &peer : bench.missing)
-        if (!only && workload.keyed == (peer.find("sort") != std::string::npos)) table.rows.push_back({peer, {}, "missing from this build"});
+        if (!only && workload.keyed == (peer.find("sort") != std::string::npos))
+            table.rows.push_back({peer, {}, "missing from this build"});
     bench.results.add(table);
 }
 
@@ -128,7 +129,8 @@ void run_throughput(Bench &bench) {
     run_workload(bench, "tiny", "2,000 jobs of 2 events", tiny);
     run_workload(bench, "large", "1,000,000 events", large);
     run_workload(bench, "keyed", "50,000 events, each ordered by a random key", keyed);
-    std::thread([] {}).join(); // Until a second thread has existed, glibc's mutex skips its atomics.
+    std::thread([] {
+    }).join(); // Until a second thread has existed, glibc's mutex skips its atomics.
     run_workload(bench, "alone", "20,000 posts from one thread", alone, "causal");
     compare_keys(bench, keyed);
 }

@@ -10,7 +10,7 @@
 
 enum { MAX_OPEN = 1024 };
 
-typedef enum Mode { ORDERED, CHECKED, BATCHED, POSTED } Mode;
+typedef enum Mode { ORDERED, CHECKED, TYPED, BATCHED, POSTED, AT_KEY } Mode;
 
 typedef struct Weft {
     weft_bus *bus;
@@ -73,6 +73,17 @@ static inline uint64_t sum_of(const weft_batch *batch, size_t size) {
     }
 EACH_HANDLER(DEFINE_HANDLERS)
 
+#ifndef BASELINE
+#define DEFINE_TYPED(n)                                                                     \
+    static weft_verdict typed_##n(const Event##n *event, weft_writer *writer, void *user) { \
+        (void)writer, (void)user;                                                           \
+        sums[n] += event->value;                                                            \
+        return WEFT_HANDLED;                                                                \
+    }                                                                                       \
+    WEFT_HANDLER(Event##n, typed_##n);
+EACH_HANDLER(DEFINE_TYPED)
+#endif
+
 static const struct Handlers {
     weft_type *declared;
     weft_handler *unchecked, *checked;
@@ -88,9 +99,19 @@ static void add_type(Weft *self, unsigned number, Mode mode) {
     weft_type *type = &self->types[number];
     *type =
         (weft_type){.name = name, .size = self->workload.payload_bytes, .batched = mode == BATCHED};
+    static const weft_field fields[] = {
+        WEFT_FIELD(Payload, value), WEFT_FIELD(Payload, item), WEFT_FIELD(Payload, key), {0}};
+    if (mode == AT_KEY) type->fields = fields; // They break ties.
     if (weft_bus_register(self->bus, type, type->size, 0) != WEFT_OK) abort();
     type->name = NULL;
-    if (mode == CHECKED) weft_bus_register(self->bus, own->declared, type->size, 0);
+    if (mode == CHECKED || mode == TYPED)
+        weft_bus_register(self->bus, own->declared, type->size, 0);
+#ifndef BASELINE
+#define LISTEN(n) \
+    if (mode == TYPED && number == (n)) weft_listen(self->bus, typed_##n);
+    EACH_HANDLER(LISTEN)
+    if (mode == TYPED) return;
+#endif
     weft_subscription_desc desc = {.handler = mode == CHECKED ? own->checked : own->unchecked};
     if (mode == BATCHED) desc = (weft_subscription_desc){.span_handler = own->spans};
     for (unsigned i = 0; i < self->workload.handlers; i++)
@@ -149,6 +170,16 @@ static void publish(void *user, const Job *job) {
     }
 }
 
+#ifndef BASELINE
+static void publish_at(void *user, const Job *given) {
+    const Weft *self = user;
+    Job job = *given;
+    for (size_t i = job.begin; i < job.end; i++)
+        weft_fork_publish(self->fork, job.keys[i], &self->types[job.types[i]],
+                          &(Payload){FILL_16(job, i)}, sizeof(Payload));
+}
+#endif
+
 static void post(void *user, const Job *job) {
     const Weft *self = user;
     self->publish(self, NULL, *job);
@@ -175,6 +206,8 @@ static void destroy(void *user) {
 DEFINE_CREATE(ORDERED)
 #ifndef BASELINE
 DEFINE_CREATE(CHECKED)
+DEFINE_CREATE(TYPED)
+DEFINE_CREATE(AT_KEY)
 DEFINE_CREATE(BATCHED)
 DEFINE_CREATE(POSTED)
 #endif
@@ -189,6 +222,8 @@ __attribute__((constructor)) static void enter(void) {
 #else
         CONTESTANT("weft-ordered", "serial", true, ORDERED, begin, publish, TAKES_KEYS),
         CONTESTANT("weft-checked", "serial", false, CHECKED, begin, publish, IGNORES_KEYS),
+        CONTESTANT("weft-typed", "serial", false, TYPED, begin, publish, IGNORES_KEYS),
+        CONTESTANT("weft-at", "serial", false, AT_KEY, begin, publish_at, NEEDS_KEYS),
         CONTESTANT("weft-batched", "by type", true, BATCHED, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-post", "causal", true, POSTED, NULL, post, IGNORES_KEYS),
 #endif

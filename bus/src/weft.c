@@ -24,6 +24,8 @@
 #include "produce/delay.c"
 #include "produce/fault.c"
 #include "produce/lane.c"
+#include "produce/lease.c"
+#include "produce/mark.c"
 #include "produce/producers.c"
 #include "produce/publish.c"
 #include "produce/slab.c"
@@ -35,7 +37,9 @@
 #include "order/gate.c"
 #include "order/merge.c"
 #include "order/order.c"
+#include "order/plan.c"
 #include "order/shelf.c"
+#include "order/tie.c"
 #include "order/timer.c"
 #include "order/validate.c"
 

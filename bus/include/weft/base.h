@@ -24,9 +24,13 @@
 
 #if defined(__GNUC__)
 #define WEFT_ALWAYS_INLINE_ inline __attribute__((unused, always_inline))
+#define WEFT_UNUSED_ __attribute__((unused))
+#define WEFT_PREFETCH_(address) __builtin_prefetch(address)
 #define WEFT_LIKELY_(condition) __builtin_expect(!!(condition), 1)
 #else
 #define WEFT_ALWAYS_INLINE_ __forceinline
+#define WEFT_UNUSED_
+#define WEFT_PREFETCH_(address) ((void)0)
 #define WEFT_LIKELY_(condition) (condition)
 #endif
 

@@ -6,6 +6,7 @@
 #ifndef WEFT_H
 #define WEFT_H
 
+#include "handler.h"
 #include "subscription.h"
 #include "type.h"
 #include "writer.h"
@@ -30,7 +31,7 @@ typedef struct weft_report {
     uint64_t unhandled;  ///< Neither handled nor consumed by any handler.
     uint64_t dropped;    ///< Refused with WEFT_FULL.
     uint64_t carried;    ///< Left for the next dispatch.
-    uint64_t duplicates; ///< Writers that had another's index on one fork.
+    uint64_t duplicates; ///< Writers with another's index on one fork, and unsettled ties of keys.
     uint64_t coalesced;  ///< Left out because of `keep_last`.
     uint64_t discarded;  ///< By weft_bus_discard or the gate.
     uint64_t unjoined;   ///< Writers on the frame's forks that still hold unflushed events.

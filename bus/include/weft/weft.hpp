@@ -141,6 +141,11 @@ WEFT_ALWAYS_INLINE_ weft_result publish(weft_writer *writer, const T &payload) n
 }
 
 template <class T>
+weft_result publish_at(const weft_fork &fork, uint64_t key, const T &payload) noexcept {
+    return weft_fork_publish(fork, key, type_of<T>(), &payload, detail::size_of<T>);
+}
+
+template <class T>
 weft_result post(weft_bus *bus, const T &payload) noexcept {
     return weft_bus_post(bus, type_of<T>(), &payload, detail::size_of<T>);
 }
@@ -275,32 +280,47 @@ struct ClosureOf : Closure {
         weft_free(allocator, closure, sizeof(ClosureOf));
     }
 
-    // A handler may end its own subscription, so it runs as a copy or else is kept alive.
-    template <class Argument>
-    static weft_verdict run(void *user, Argument &&argument, weft_writer *writer) noexcept {
+    // A handler may end its own subscription, so `use` gets a copy, or else it is kept alive.
+    template <class Argument, class Use>
+    static weft_verdict with_function(void *user, Use use) noexcept {
         auto *self = static_cast<ClosureOf *>(user);
         if constexpr (std::is_trivially_copyable_v<F> && sizeof(F) <= 2 * sizeof(void *) &&
                       (std::is_invocable_v<const F &, Argument> ||
                        std::is_invocable_v<const F &, Argument, weft_writer *>)) {
             const F copy = self->function;
-            return invoke(copy, std::forward<Argument>(argument), writer);
+            return use(copy);
         } else {
             self->users++;
-            weft_verdict verdict = invoke(self->function, std::forward<Argument>(argument), writer);
+            weft_verdict verdict = use(self->function);
             self->release();
             return verdict;
         }
     }
 
+    static T &payload_of(const weft_event *event) noexcept {
+        return *static_cast<T *>(const_cast<void *>(weft_payload_(event, alignof(T))));
+    }
+
     static weft_verdict on_event(const weft_event *event, weft_writer *writer,
                                  void *user) noexcept {
-        return run(user, *static_cast<T *>(const_cast<void *>(weft_payload_(event, alignof(T)))),
-                   writer);
+        return with_function<T &>(
+            user, [&](auto &call) { return invoke(call, payload_of(event), writer); });
+    }
+
+    static weft_verdict on_run(const weft_event *event, weft_writer *writer, void *user) noexcept {
+        weft_run_ run = weft_run_begin_(event, writer);
+        if (WEFT_LIKELY_(!weft_run_goes_on_(&run))) return on_event(event, writer, user);
+        return with_function<T &>(user, [&](auto &call) {
+            do run.verdict = invoke(call, payload_of(run.event), writer);
+            while (weft_run_next_(&run));
+            return weft_run_end_(&run);
+        });
     }
 
     static weft_verdict on_batch(const weft_batch *batch, weft_writer *writer,
                                  void *user) noexcept {
-        return run(user, Batch<T>(batch), writer);
+        return with_function<Batch<T>>(
+            user, [&](auto &call) { return invoke(call, Batch<T>(batch), writer); });
     }
 };
 
@@ -337,13 +357,16 @@ class [[nodiscard]] Subscription {
             return made;
         }
         auto *closure = new (memory) Closure{{bus, Closure::free, 1}, std::move(function)};
-        if constexpr (spans)
+        weft_handler *run_handler = nullptr;
+        if constexpr (spans) {
             desc.span_handler = Closure::on_batch;
-        else
+        } else {
             desc.handler = Closure::on_event;
+            run_handler = Closure::on_run;
+        }
         desc.user = closure;
         desc.owner = made.closure_ = closure;
-        made.result_ = weft_bus_subscribe(bus, type_of<T>(), &desc);
+        made.result_ = weft_bus_listen_(bus, type_of<T>(), run_handler, &desc);
         return made;
     }
 

@@ -37,7 +37,7 @@ typedef struct weft_writer {
     weft_bin_ *bins_;
     struct weft_lane_ *lane_;
     uint32_t bin_bytes_;
-    uint32_t tail_bin_;
+    uint32_t tail_type_;
     uint32_t tail_span_;
     uint32_t part_;
     uint64_t index_;
@@ -87,6 +87,13 @@ WEFT_API weft_result weft_writer_failure(const weft_writer *writer);
 WEFT_API weft_result weft_bus_post(weft_bus *bus, const weft_type *type, const void *payload,
                                    size_t size);
 
+/// Publishes one event at a fork's place, with no writer, visible on return. Such events appear by
+/// ascending `key`, and before a writer with that index. Equal keys are ordered by the type's name
+/// and then by its listed fields; a tie that those cannot settle counts in the report's
+/// `duplicates`. Thread: any. Progress and errors: as weft_writer_publish.
+WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_type *type,
+                                       const void *payload, size_t size);
+
 /// Declares the struct `T` as an event type. It goes in a header, after the struct.
 #define WEFT_DECLARE(T) WEFT_DECLARE_(T, sizeof(T), )
 
@@ -119,6 +126,13 @@ WEFT_API weft_result weft_bus_post(weft_bus *bus, const weft_type *type, const v
 /// weft_post for an existing struct.
 #define weft_post_value(bus, T, pointer) \
     weft_bus_post(bus, weft_typeof(T), 1 ? (pointer) : (const T *)NULL, WEFT_SIZEOF_(T))
+
+/// weft_publish_at(fork, key, T, designators...) is weft_fork_publish for a declared type.
+#define weft_publish_at(fork, key, ...) weft_fork_publish(fork, key, WEFT_EVENT_(__VA_ARGS__))
+
+/// weft_publish_at for an existing struct.
+#define weft_publish_value_at(fork, key, T, pointer) \
+    weft_fork_publish(fork, key, weft_typeof(T), 1 ? (pointer) : (const T *)NULL, WEFT_SIZEOF_(T))
 
 // The rest of this file is the inline path.
 
@@ -273,26 +287,29 @@ WEFT_INLINE_ bool weft_take_(weft_room_ *room, size_t offset, size_t bytes) {
 
 WEFT_INLINE_ bool weft_reserve_(weft_writer *writer, const weft_type *type, size_t size,
                                 size_t alignment, weft_room_ *room) {
-    uint32_t id = type->id_, shape = WEFT_LIKELY_(writer->shapes_) ? writer->shapes_[id] : 0;
-    uint32_t bin_offset = shape - (uint32_t)(size << 16 | WEFT_SHAPE_BATCHED_);
+    // A writer that has any of these three kinds of room has its shapes, too.
+    uint32_t id = type->id_;
     unsigned char *cursor = room->cursor = writer->cursor_;
     if (alignment < sizeof(weft_event)) alignment = sizeof(weft_event);
-    if (WEFT_LIKELY_(shape == (size << 16 | alignment))) {
-        if (WEFT_LIKELY_(weft_fits_(cursor, weft_stride_(size, alignment), writer->limit_))) {
-            size_t offset = weft_offset_(cursor, alignment);
-            weft_lay_out_(cursor, id, size, alignment);
-            return weft_take_(room, offset, weft_stride_(size, offset));
-        }
-    } else if (bin_offset == writer->tail_bin_) {
+    if (WEFT_LIKELY_(weft_fits_(cursor, weft_stride_(size, alignment), writer->limit_) &&
+                     writer->shapes_[id] == (size << 16 | alignment))) {
+        size_t offset = weft_offset_(cursor, alignment);
+        weft_lay_out_(cursor, id, size, alignment);
+        return weft_take_(room, offset, weft_stride_(size, offset));
+    }
+    if (size && writer->tail_type_ == (size << 16 | id)) {
         if (WEFT_LIKELY_(weft_fits_(cursor, size, writer->tail_limit_)))
             return weft_take_(room, 0, size);
-    } else if (WEFT_LIKELY_(bin_offset < writer->bin_bytes_)) {
-        weft_bin_ *bin = (weft_bin_ *)(void *)((unsigned char *)writer->bins_ + bin_offset);
-        uint32_t at = bin->cursor;
-        if (WEFT_LIKELY_(at < bin->limit)) {
-            bin->cursor = at + (uint32_t)size;
-            room->payload = (unsigned char *)writer->bins_ + at;
-            return true;
+    } else if (size && writer->bin_bytes_) {
+        uint32_t offset = writer->shapes_[id] - (uint32_t)(size << 16 | WEFT_SHAPE_BATCHED_);
+        if (WEFT_LIKELY_(offset < writer->bin_bytes_)) {
+            weft_bin_ *bin = (weft_bin_ *)(void *)((unsigned char *)writer->bins_ + offset);
+            uint32_t at = bin->cursor;
+            if (WEFT_LIKELY_(at < bin->limit)) {
+                bin->cursor = at + (uint32_t)size;
+                room->payload = (unsigned char *)writer->bins_ + at;
+                return true;
+            }
         }
     }
     room->payload = WEFT_RESERVE_SLOWLY_(writer, type, size);

@@ -1,22 +1,23 @@
-// Items mostly come as one ascent per thread, which merging handles in a pass or two. Keys in no
+// Items mostly come as one ascent per thread, which merging handles in one pass for two. Keys in no
 // order, such as physics contacts, are first dealt into about one bucket each.
 #include "sort.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-enum { FEW_ITEMS = 12, FEW_ASCENTS = 4 };
+enum { FEW_ITEMS = 16, FEW_ASCENTS = 2 };
 
 static bool sorts_before(const SortItem *a, const SortItem *b) {
-    return (a->key < b->key) | ((a->key == b->key) & (a->part < b->part));
+    return a->key < b->key;
 }
 
-static void insertion_sort(SortItem *items, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        SortItem item = items[i];
+// `to` may be `from`.
+static void insertion_sort(SortItem *to, const SortItem *from, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        SortItem item = from[i];
         size_t j = i;
-        for (; j > 0 && sorts_before(&item, &items[j - 1]); j--) items[j] = items[j - 1];
-        items[j] = item;
+        for (; j > 0 && sorts_before(&item, &to[j - 1]); j--) to[j] = to[j - 1];
+        to[j] = item;
     }
 }
 
@@ -56,6 +57,9 @@ static void merge_sort(SortItem *items, size_t count, SortItem *spare) {
     if (from != items) memcpy(items, from, count * sizeof *items);
 }
 
+static void sort_items(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets);
+
+// Deals the items into one or two buckets each, by where their keys lie between the extremes.
 static void bucket_sort(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets) {
     uint64_t least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -63,33 +67,42 @@ static void bucket_sort(SortItem *items, size_t count, SortItem *spare, uint32_t
         if (items[i].key > most) most = items[i].key;
     }
     unsigned shift = 0;
-    while ((most - least) >> shift >= count) shift++;
+    while ((most - least) >> shift >= 2 * count) shift++;
+    size_t bucket_count = (size_t)((most - least) >> shift) + 1;
 
-    memset(buckets, 0, count * sizeof *buckets);
+    memset(buckets, 0, bucket_count * sizeof *buckets);
     for (size_t i = 0; i < count; i++) buckets[(items[i].key - least) >> shift]++;
-    uint32_t total = 0;
-    for (size_t i = 0; i < count; i++) {
+    uint32_t total = 0, sizes = 0;
+    for (size_t i = 0; i < bucket_count; i++) {
         uint32_t size = buckets[i];
         buckets[i] = total;
         total += size;
+        sizes |= size;
     }
-    memcpy(spare, items, count * sizeof *items);
-    for (size_t i = 0; i < count; i++) items[buckets[(spare[i].key - least) >> shift]++] = spare[i];
+    for (size_t i = 0; i < count; i++) spare[buckets[(items[i].key - least) >> shift]++] = items[i];
 
-    for (size_t i = 0, begin = 0; i < count; begin = buckets[i++])
-        if (buckets[i] - begin > FEW_ITEMS) merge_sort(items + begin, buckets[i] - begin, spare);
-    insertion_sort(items, count); // No item is further than FEW_ITEMS from its place.
+    // Keys that cluster leave full buckets, which are dealt again.
+    for (size_t first = 0, end = 1; sizes >= FEW_ITEMS && shift && first < count; first = end++) {
+        uint64_t bucket = (spare[first].key - least) >> shift;
+        while (end < count && (spare[end].key - least) >> shift == bucket) end++;
+        if (end - first >= FEW_ITEMS) sort_items(spare + first, end - first, items, buckets);
+    }
+    insertion_sort(items, spare, count); // No item is further than FEW_ITEMS from its place.
 }
 
-void weft_sort(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets) {
+static void sort_items(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets) {
     size_t ascents = 0;
     for (const SortItem *item = items; item != items + count && ascents <= FEW_ASCENTS; ascents++)
         item = ascent_end(item, items + count);
     if (ascents <= 1) return;
-    if (count <= FEW_ITEMS)
-        insertion_sort(items, count);
+    if (count < FEW_ITEMS)
+        insertion_sort(items, items, count);
     else if (ascents <= FEW_ASCENTS)
         merge_sort(items, count, spare);
     else
         bucket_sort(items, count, spare, buckets);
+}
+
+void weft_sort(SortItem *items, size_t count, void *scratch) {
+    if (count > 1) sort_items(items, count, scratch, (uint32_t *)((SortItem *)scratch + count));
 }

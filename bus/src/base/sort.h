@@ -1,4 +1,5 @@
-// A stable sort that allocates nothing, and is fastest on items that are nearly in order.
+// A stable sort by a 64-bit key. It allocates nothing, and takes about linear time however the keys
+// are spread.
 #pragma once
 
 #include <stddef.h>
@@ -6,9 +7,10 @@
 
 typedef struct SortItem {
     uint64_t key;
-    uint32_t part; // Orders equal keys.
-    uint32_t value;
+    uint32_t extra, value; // The caller's.
 } SortItem;
 
-/// `spare` and `buckets` have room for `count` items each.
-void weft_sort(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets);
+enum { SORT_SCRATCH_BYTES = sizeof(SortItem) + 2 * sizeof(uint32_t) };
+
+/// `scratch` has SORT_SCRATCH_BYTES for each item.
+void weft_sort(SortItem *items, size_t count, void *scratch);

@@ -9,7 +9,8 @@ typedef struct Tour {
     const Batch *batch;
     Dispatcher *dispatcher;
     Delivery delivery;
-    uint64_t horizon; // Subscribers from this serial number on came too late.
+    weft_event stand_in; // For span handlers: the type, and no stride.
+    uint64_t horizon;    // Subscribers from this serial number on came too late.
     weft_span *spans;
     uint8_t *verdicts;    // Of single handlers, by event. NULL if there are none.
     weft_verdict verdict; // Of span handlers.
@@ -34,7 +35,7 @@ static weft_verdict verdict_of(const Tour *tour, size_t nth) {
 }
 
 static void blame_if_watched(Tour *tour, uint64_t cause) {
-    if (tour->watched) writer_blame(&tour->dispatcher->writer, cause);
+    if (tour->watched) writer_blame(&tour->dispatcher->loop.writer, cause);
 }
 
 static bool span_continues(const weft_span *span, const unsigned char *payloads, size_t size) {
@@ -65,11 +66,12 @@ static void call_span_handler(Tour *tour, const Subscriber *subscriber) {
                     add_span(&whole, tour->spans, gathered_payload(batch, at, i), 1, at->size);
     }
     if (whole.event_count == 0) return;
+    tour->delivery.event = &tour->stand_in;
     blame_if_watched(tour, tour->cause);
     weft_verdict verdict =
         dispatcher->watch.zones
             ? weft_call_in_zone(dispatcher, subscriber, NULL, &whole)
-            : subscriber->span_handler(&whole, &dispatcher->writer, subscriber->user);
+            : subscriber->span_handler(&whole, &dispatcher->loop.writer, subscriber->user);
     tour->verdict = stronger(tour->verdict, verdict);
 }
 
@@ -137,17 +139,17 @@ static void conclude(Tour *tour, weft_observation *seen, size_t nth) {
 
 weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *verdicts) {
     Dispatcher *dispatcher = batch->audience->dispatcher;
-    weft_event stand_in = {.type_ = (uint16_t)batch->audience->type->desc.id_};
     Tour tour = {.batch = batch,
                  .dispatcher = dispatcher,
-                 .delivery = {&stand_in, &batch->stretches[batch->first->stretch]},
+                 .delivery.source = &batch->stretches[batch->first->stretch],
+                 .stand_in.type_ = (uint16_t)batch->audience->type->desc.id_,
                  .horizon = dispatcher->subscriptions.serial,
                  .spans = spans,
                  .verdicts = verdicts,
                  .watched = dispatcher->watch.on,
                  .indexes = {dispatcher->watch.indexes[0], dispatcher->watch.indexes[1]}};
     Delivery *outer = dispatcher->current;
-    uint64_t outer_cause = writer_cause(&dispatcher->writer);
+    uint64_t outer_cause = writer_cause(&dispatcher->loop.writer);
     dispatcher->current = &tour.delivery;
     if (tour.watched) visit_each(&tour, announce, dispatcher->watch.indexes);
     for (const Subscriber *at = batch->audience->subscribers; at && tour.verdict != WEFT_CONSUMED;
@@ -161,7 +163,7 @@ weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *v
         }
     }
     if (tour.verdict == WEFT_IGNORED || tour.watched) visit_again(&tour, conclude);
-    writer_blame(&dispatcher->writer, outer_cause);
+    writer_blame(&dispatcher->loop.writer, outer_cause);
     dispatcher->current = outer;
     return verdict_of(&tour, 0);
 }

@@ -13,7 +13,7 @@ NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *even
         weft_fail(&dispatcher->counts->reporter, WEFT_UNHANDLED, "weft_dispatch", type->desc.name,
                   "the command has no handler");
     Route fallback = dispatcher->fallback;
-    if (fallback.call) fallback.call(event, &dispatcher->writer, fallback.user);
+    if (fallback.call) fallback.call(event, &dispatcher->loop.writer, fallback.user);
 }
 
 weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subscriber,
@@ -25,7 +25,7 @@ weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subs
     }
     return dispatcher->watch.zones
                ? weft_call_in_zone(dispatcher, subscriber, event, NULL)
-               : subscriber->handler(event, &dispatcher->writer, subscriber->user);
+               : subscriber->handler(event, &dispatcher->loop.writer, subscriber->user);
 }
 
 // Walks two lists as one.
@@ -72,10 +72,10 @@ HOT_LOOP weft_verdict weft_call_handlers(const weft_event *event, weft_writer *w
 // this reads the keys where later ones would be, and fetches ahead. A wrong guess does no harm.
 static void look_ahead(const Dispatcher *dispatcher, const Type *type, const weft_event *event) {
     const Map *map = &dispatcher->subscriptions.by_key;
-    const Stretch *stretch = dispatcher->loop.source;
+    const Stretch *stretch = dispatcher->loop.delivery.source;
     size_t stride = event->stride_, size = type->desc.key.size;
     // A batched type's chunk may still be filling.
-    if (event != dispatcher->loop.event || stretch->flags & HOLDS_BATCHED ||
+    if (event != dispatcher->loop.delivery.event || stretch->flags & HOLDS_BATCHED ||
         (size_t)(stretch_end(stretch) - (const unsigned char *)event) < 17 * stride)
         return;
     const unsigned char *key = event_bytes(event) + type->desc.key.offset;

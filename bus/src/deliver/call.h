@@ -18,7 +18,7 @@ weft_handler weft_call_list, weft_call_handlers, weft_call_keyed;
 static inline weft_verdict call_audience(Audience *audience, const weft_event *event) {
     Dispatcher *dispatcher = audience->dispatcher;
     weft_verdict verdict =
-        audience->handlers.call(event, &dispatcher->writer, audience->handlers.user);
+        audience->handlers.call(event, &dispatcher->loop.writer, audience->handlers.user);
     if (verdict == WEFT_IGNORED) weft_call_unhandled(dispatcher, event);
     return verdict;
 }

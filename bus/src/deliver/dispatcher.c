@@ -6,7 +6,7 @@
 
 void weft_dispatcher_init(Dispatcher *dispatcher, const Wave *wave, const Clock *clock,
                           const Types *types, Counts *counts, const weft_allocator *allocator) {
-    dispatcher->current = &dispatcher->loop;
+    dispatcher->current = &dispatcher->loop.delivery;
     dispatcher->wave = wave;
     dispatcher->clock = clock;
     dispatcher->types = types;

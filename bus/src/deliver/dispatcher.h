@@ -13,10 +13,7 @@ typedef struct Route {
 
 /// The event now being handled, and where it came from. The loop has one, and a send or a batch
 /// makes its own on the stack.
-typedef struct Delivery {
-    const weft_event *event;
-    const Stretch *source;
-} Delivery;
+typedef weft_delivery_ Delivery;
 
 /// Who listens to one type.
 struct Audience {
@@ -66,10 +63,9 @@ typedef struct Outlets {
 } Outlets;
 
 struct Dispatcher {
-    weft_writer writer; // The bus's own, which handlers get.
-    Delivery loop;      // All NULL unless the loop is in the wave.
-    Delivery *current;  // The innermost.
-    uint32_t depth;     // Dispatches and sends under way.
+    weft_loop_ loop;   // First, so that a handler's writer leads here.
+    Delivery *current; // The innermost.
+    uint32_t depth;    // Dispatches and sends under way.
     uint32_t send_depth;
 
     const Wave *wave;
@@ -96,6 +92,7 @@ static inline Audience *audience_of(const Dispatcher *dispatcher, const Type *ty
 }
 
 static inline void set_route(Dispatcher *dispatcher, uint32_t id, Route route) {
+    dispatcher->loop.run_limit = NULL; // A run under way must come back and look again.
     dispatcher->routes[id] = route.call;
     dispatcher->route_users[id] = route.user;
 }

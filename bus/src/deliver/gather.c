@@ -7,7 +7,7 @@ weft_verdict weft_batch_gather(const weft_event *record, weft_writer *writer, vo
     (void)writer;
     Dispatcher *dispatcher = user;
     Batches *batches = &dispatcher->batches;
-    const Stretch *source = dispatcher->loop.source;
+    const Stretch *source = dispatcher->loop.delivery.source;
     Events events = record_events(dispatcher->types, record);
     assert(events.type && events.count <= UINT16_MAX);
     Audience *audience = audience_of(dispatcher, events.type);

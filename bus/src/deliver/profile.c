@@ -10,7 +10,7 @@ weft_verdict weft_call_in_zone(Dispatcher *dispatcher, const Subscriber *subscri
     const weft_profile_desc *profile = &dispatcher->watch.profile;
     const weft_type *type = &subscriber->audience->type->desc;
     const char *name = subscriber->name ? subscriber->name : type->name;
-    weft_writer *writer = &dispatcher->writer;
+    weft_writer *writer = &dispatcher->loop.writer;
     if (profile->begin) profile->begin(name, profile->user);
     uint64_t start = profile->timing ? weft_os_now_ns() : 0;
     weft_verdict verdict = batch ? subscriber->span_handler(batch, writer, subscriber->user)

@@ -17,11 +17,15 @@ static Route route_to_subscribers(Audience *audience) {
 
 void weft_route_choose(Audience *audience) {
     Dispatcher *dispatcher = audience->dispatcher;
-    audience->handlers = route_to_subscribers(audience);
-    set_route(dispatcher, audience->type->desc.id_,
-              audience->type->desc.batched ? (Route){weft_batch_gather, dispatcher}
-              : dispatcher->watch.on       ? (Route){weft_watch_route, audience}
-                                           : audience->handlers);
+    const Subscriber *first = audience->subscribers;
+    Route route = audience->handlers = route_to_subscribers(audience);
+    if (audience->type->desc.batched)
+        route = (Route){weft_batch_gather, dispatcher};
+    else if (dispatcher->watch.on)
+        route = (Route){weft_watch_route, audience};
+    else if (first && route.call == first->handler && first->run_handler)
+        route.call = first->run_handler;
+    set_route(dispatcher, audience->type->desc.id_, route);
 }
 
 void weft_routes_follow_watch(Dispatcher *dispatcher) {

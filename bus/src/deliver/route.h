@@ -1,5 +1,6 @@
 // Routes. A type's entry in the handler array is one function, chosen again whenever its
-// subscriptions change, so the dispatch loop tests no option. A lone handler is its own route.
+// subscriptions change, so the dispatch loop tests no option. A lone handler is its own route,
+// and a lone typed one takes a whole run of events in one call.
 #pragma once
 
 #include "dispatcher.h"

@@ -15,8 +15,8 @@ static weft_result refuse_send(Dispatcher *dispatcher, weft_result code, const w
 
 static weft_verdict deliver_sent(Audience *audience, weft_event *event) {
     Dispatcher *dispatcher = audience->dispatcher;
-    Stretch source = {(unsigned char *)event, writer_cause(&dispatcher->writer), event->stride_, 0,
-                      WEFT_FROM_SENT};
+    Stretch source = {(unsigned char *)event, writer_cause(&dispatcher->loop.writer),
+                      event->stride_, 0, WEFT_FROM_SENT};
     Delivery delivery = {event, &source}, *outer = dispatcher->current;
     dispatcher->counts->reporter.frame.delivered++;
     dispatcher->current = &delivery;

@@ -20,7 +20,7 @@ static const char *objection_to_subscription(const Dispatcher *dispatcher, const
 }
 
 weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type,
-                                   const weft_subscription_desc *desc) {
+                                   const weft_subscription_desc *desc, weft_handler *run_handler) {
     const char *call = "weft_subscribe", *name = weft_type_name(type);
     Reporter *reporter = &dispatcher->counts->reporter;
     if (desc && desc->id) *desc->id = (weft_subscription){0};
@@ -39,6 +39,7 @@ weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type
                         .span_handler = desc->span_handler,
                         .outlet = desc->outlet,
                         .audience = audience,
+                        .run_handler = run_handler,
                         .owner = desc->owner,
                         .name = desc->name,
                         .key = desc->key,

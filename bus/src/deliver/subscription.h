@@ -39,7 +39,8 @@ typedef struct Subscriber {
         struct Subscriber *next, *previous;
     } ties[TIE_END - TIE_OWNER]; // To those with the same owner, outlet and key.
 
-    Audience *audience; // NULL unless it is in a type's list.
+    Audience *audience;        // NULL unless it is in a type's list.
+    weft_handler *run_handler; // `handler` in a loop of its own, or NULL; see <weft/handler.h>.
     weft_observer_desc *observer;
     void (*trim)(void *user);
     const void *owner;
@@ -84,7 +85,7 @@ void weft_subscriptions_destroy(Dispatcher *dispatcher);
 
 // In subscribe.c: the public calls that add one, with their checks.
 weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type,
-                                   const weft_subscription_desc *desc);
+                                   const weft_subscription_desc *desc, weft_handler *run_handler);
 weft_result weft_observe_checked(Dispatcher *dispatcher, const weft_observer_desc *desc);
 weft_result weft_on_trim_checked(Dispatcher *dispatcher, void (*trim)(void *user), void *user,
                                  const void *owner);

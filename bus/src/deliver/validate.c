@@ -43,14 +43,16 @@ static void validate_audience(const Audience *audience) {
     assert(audience->keyed_count || sums.handler_count == audience->handler_count);
     assert(!type->command || audience->handler_count <= 1);
     assert(!audience->first_gathered && !audience->last_gathered);
-    assert(dispatcher->routes[type->id_] == (type->batched          ? weft_batch_gather
-                                             : dispatcher->watch.on ? weft_watch_route
-                                                                    : audience->handlers.call));
+    weft_handler *route = dispatcher->routes[type->id_];
+    if (type->batched || dispatcher->watch.on)
+        assert(route == (type->batched ? weft_batch_gather : weft_watch_route));
+    else if (route != audience->handlers.call)
+        assert(route == audience->subscribers->run_handler && !audience->subscribers->next);
 }
 
 void weft_dispatcher_validate(const Dispatcher *dispatcher) {
     const Subscriptions *all = &dispatcher->subscriptions;
-    assert(dispatcher->current == &dispatcher->loop && !dispatcher->loop.source);
+    assert(dispatcher->current == &dispatcher->loop.delivery && !dispatcher->loop.delivery.source);
     assert(dispatcher->send_depth == 0 && dispatcher->batches.gathered.count == 0);
     assert(dispatcher->watch.on == (dispatcher->watch.profiled || all->observers));
     Audience sums = {0};

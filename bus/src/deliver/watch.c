@@ -54,10 +54,10 @@ void weft_watch_verdict(Dispatcher *dispatcher, const weft_observation *seen, ui
 static inline void deliver_seen(Audience *audience, weft_observation *seen) {
     Dispatcher *dispatcher = audience->dispatcher;
     uint64_t horizon = dispatcher->subscriptions.serial;
-    uint64_t outer = writer_blame(&dispatcher->writer, cause_of(seen));
+    uint64_t outer = writer_blame(&dispatcher->loop.writer, cause_of(seen));
     weft_watch_event(dispatcher, seen, horizon);
     seen->verdict = call_audience(audience, seen->event);
-    writer_blame(&dispatcher->writer, outer);
+    writer_blame(&dispatcher->loop.writer, outer);
     weft_watch_verdict(dispatcher, seen, horizon);
 }
 
@@ -75,9 +75,9 @@ FLATTEN weft_verdict weft_watch_route(const weft_event *event, weft_writer *writ
     Audience *audience = user;
     Dispatcher *dispatcher = audience->dispatcher;
     Watch *watch = &dispatcher->watch;
-    assert(event == dispatcher->loop.event);
-    if (watch->described != dispatcher->loop.source) {
-        watch->described = dispatcher->loop.source;
+    assert(event == dispatcher->loop.delivery.event);
+    if (watch->described != dispatcher->loop.delivery.source) {
+        watch->described = dispatcher->loop.delivery.source;
         describe_source(&watch->seen, watch->described, dispatcher->clock);
     }
     describe_event(&watch->seen, audience, event, watch->indexes);

@@ -40,7 +40,7 @@ static weft_bus *make_bus(const weft_bus_desc *desc) {
         return NULL;
     }
     weft_bus_route_records(bus);
-    bus->dispatcher.writer = weft_writer_begin((weft_fork){.bus_ = bus, .id_ = FORK_BUS}, 0);
+    bus->dispatcher.loop.writer = weft_writer_begin((weft_fork){.bus_ = bus, .id_ = FORK_BUS}, 0);
     return bus;
 }
 
@@ -63,7 +63,7 @@ weft_result weft_bus_create(const weft_bus_desc *desc, weft_bus **bus) {
 static weft_result report_last_words(weft_bus *bus, const char *call) {
     if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
     weft_bus_report_faults(bus);
-    weft_writer_flush(&bus->dispatcher.writer);
+    weft_writer_flush(&bus->dispatcher.loop.writer);
     unsigned count = weft_lanes_unjoined(&bus->producers.lanes);
     if (count)
         weft_fail(reporter_of(bus), WEFT_BUSY, call, NULL,

@@ -4,12 +4,17 @@
 #include "../deliver/route.h"
 #include "bus.h"
 
-weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
-                               const weft_subscription_desc *desc) {
+weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
+                             const weft_subscription_desc *desc) {
     weft_result result;
     ON_BUS_THREAD(bus, "weft_subscribe",
-                  result = weft_subscribe_checked(&bus->dispatcher, type, desc));
+                  result = weft_subscribe_checked(&bus->dispatcher, type, desc, run_handler));
     return result;
+}
+
+weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
+                               const weft_subscription_desc *desc) {
+    return weft_bus_listen_(bus, type, NULL, desc);
 }
 
 weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc) {

@@ -6,7 +6,7 @@
 #include "bus.h"
 
 static void discard_rest_of_wave(weft_bus *bus, const Type *only) {
-    const Delivery *loop = &bus->dispatcher.loop;
+    const Delivery *loop = &bus->dispatcher.loop.delivery;
     const Wave *wave = &bus->order.wave;
     unsigned char *next = (unsigned char *)loop->event + loop->event->stride_;
     for (const Stretch *at = loop->source; at != wave->stretches.at + wave->stretches.count; at++)
@@ -18,10 +18,10 @@ static weft_result discard_events(weft_bus *bus, const weft_type *type, const ch
     const Type *only = type_find(&bus->producers.types, type);
     if (type && !only)
         return weft_fail_plainly(reporter_of(bus), WEFT_UNREGISTERED, call, weft_type_name(type));
-    weft_writer_flush(&bus->dispatcher.writer);
+    weft_writer_flush(&bus->dispatcher.loop.writer);
     if (!weft_inbox_collect(&bus->order.merge.inbox))
         return weft_fail_plainly(reporter_of(bus), WEFT_NO_MEMORY, call, weft_type_name(type));
-    if (bus->dispatcher.loop.source) discard_rest_of_wave(bus, only);
+    if (bus->dispatcher.loop.delivery.source) discard_rest_of_wave(bus, only);
     weft_batches_discard(&bus->dispatcher, only);
     weft_order_discard(&bus->order, only);
     return WEFT_OK;

@@ -4,8 +4,8 @@
 
 #include <float.h>
 
-static const char *first_type_name(const weft_bus *bus, const Piece *piece) {
-    FOR_RECORDS_OF (record, &bus->order.merge.inbox, piece) {
+static const char *first_type_name(const weft_bus *bus, Records records) {
+    FOR_RECORDS (record, records.begin, records.end) {
         const Type *type = record_events(&bus->producers.types, record).type;
         if (type) return type->desc.name;
     }
@@ -14,10 +14,19 @@ static const char *first_type_name(const weft_bus *bus, const Piece *piece) {
 
 static NOINLINE void report_duplicates(weft_bus *bus, const char *call) {
     const Merge *merge = &bus->order.merge;
-    reporter_of(bus)->frame.duplicates += merge->duplicates;
-    weft_fail(reporter_of(bus), WEFT_DUPLICATE, call, first_type_name(bus, merge->duplicate),
-              "writers on one fork share the index %llu, so their order depends on timing",
-              (unsigned long long)merge->duplicate->index);
+    Reporter *reporter = reporter_of(bus);
+    reporter->frame.duplicates += merge->duplicates + merge->ties.unsettled;
+    if (merge->duplicates)
+        weft_fail(reporter, WEFT_DUPLICATE, call,
+                  first_type_name(bus, pending_records(&merge->inbox, &merge->duplicate)),
+                  "writers on one fork share the index %llu, so their order depends on timing",
+                  (unsigned long long)merge->duplicate.piece->index);
+    if (merge->ties.unsettled)
+        weft_fail(reporter, WEFT_DUPLICATE, "weft_publish_at",
+                  merge->ties.unsettled_type->desc.name,
+                  "events share the key %llu and the listed fields do not tell them apart, so "
+                  "their order depends on timing; list every member with WEFT_FIELDS",
+                  (unsigned long long)merge->ties.unsettled_key);
 }
 
 static void validate_bus(const weft_bus *bus) {
@@ -36,7 +45,7 @@ static bool dispatch_wave(weft_bus *bus, const char *call) {
         return false;
     validate_bus(bus);
     weft_order_fill(order, &bus->clock);
-    if (order->merge.duplicates) report_duplicates(bus, call);
+    if (order->merge.duplicates || order->merge.ties.unsettled) report_duplicates(bus, call);
     if (order->wave.stretches.count) {
         reporter_of(bus)->frame.waves++;
         weft_deliver_wave(&bus->dispatcher);
@@ -70,7 +79,7 @@ static weft_result carry_over(weft_bus *bus, const char *call) {
 }
 
 static weft_result dispatch_waves(weft_bus *bus, const char *call) {
-    weft_writer *writer = &bus->dispatcher.writer;
+    weft_writer *writer = &bus->dispatcher.loop.writer;
     weft_writer_flush(writer);
     for (bus->clock.wave = 0; bus->clock.wave < bus->max_waves; bus->clock.wave++) {
         uint64_t blocks = writer->index_;
@@ -101,7 +110,7 @@ static weft_result dispatch_all(weft_bus *bus, const char *call) {
     bus->clock.wave = 0;
     bus->clock.dispatch++;
     merge_forget_walks(&order->merge);
-    order->merge.carried_before = dispatcher->writer.index_;
+    order->merge.carried_before = dispatcher->loop.writer.index_;
     reporter_of(bus)->frame.unjoined =
         weft_lanes_rest(&bus->producers.lanes, &bus->producers.slabs);
     weft_timers_release(&order->timers);

@@ -6,7 +6,18 @@ uint32_t weft_version(void) {
 }
 
 weft_writer *weft_bus_writer(weft_bus *bus) {
-    return &bus->dispatcher.writer;
+    return &bus->dispatcher.loop.writer;
+}
+
+weft_bus *weft_writer_bus(const weft_writer *writer) {
+    return writer->fork_.bus_;
+}
+
+const weft_event *weft_writer_event(const weft_writer *writer) {
+    const weft_bus *bus = writer->fork_.bus_;
+    if (!bus || writer != &bus->dispatcher.loop.writer) return NULL;
+    const weft_event *event = bus->dispatcher.current->event;
+    return event && event->type_ < TYPE_IDS && event->stride_ ? event : NULL;
 }
 
 uint64_t weft_bus_frame(const weft_bus *bus) {

@@ -11,7 +11,7 @@ static weft_verdict skip_record(const weft_event *record, weft_writer *writer, v
 static weft_verdict start_delay(const weft_event *record, weft_writer *writer, void *user) {
     (void)writer;
     weft_bus *bus = user;
-    const Stretch *source = bus->dispatcher.loop.source;
+    const Stretch *source = bus->dispatcher.loop.delivery.source;
     Timer *published = (Timer *)event_bytes(record);
     published->cause = source->cause;
     const Timer *timer = weft_timers_start(&bus->order.timers, published, &bus->clock);
@@ -23,7 +23,7 @@ static weft_verdict start_delay(const weft_event *record, weft_writer *writer, v
 static weft_verdict cancel_delays(const weft_event *record, weft_writer *writer, void *user) {
     (void)writer;
     weft_bus *bus = user;
-    unsigned flags = bus->dispatcher.loop.source->flags;
+    unsigned flags = bus->dispatcher.loop.delivery.source->flags;
     uint64_t tag = *(const uint64_t *)event_bytes(record);
     if (weft_timers_cancel(&bus->order.timers, tag, &bus->order.gate, flags) &&
         flags & FROM_OUTSIDE)

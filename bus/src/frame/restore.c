@@ -77,7 +77,7 @@ static weft_result restore_record(weft_writer *writer, const StateItem *item) {
 
 // `*own` becomes the first block that is not carried.
 static weft_result restore_items(weft_bus *bus, Stream *stream, Timers *timers, uint64_t *own) {
-    weft_writer *writer = &bus->dispatcher.writer;
+    weft_writer *writer = &bus->dispatcher.loop.writer;
     weft_result result = WEFT_OK;
     *own = UINT64_MAX;
     for (StateItem item; result == WEFT_OK && stream->at < stream->end;) {
@@ -109,10 +109,10 @@ static weft_result restore_state(weft_bus *bus, const void *buffer, size_t size)
         .types = order->types,
         .shelf = {.slabs = &bus->producers.slabs, .allocator = &bus->bookkeeping.allocator},
         .serial = header.serial};
-    uint64_t first = bus->dispatcher.writer.index_, own;
+    uint64_t first = bus->dispatcher.loop.writer.index_, own;
     result = restore_items(bus, &stream, &timers, &own);
     order->merge.void_begin = result == WEFT_OK ? 0 : first;
-    order->merge.void_end = result == WEFT_OK ? first : bus->dispatcher.writer.index_;
+    order->merge.void_end = result == WEFT_OK ? first : bus->dispatcher.loop.writer.index_;
     weft_timers_destroy(result == WEFT_OK ? &order->timers : &timers);
     // If this finds no memory, the next plan drops the void blocks instead.
     weft_merge_purge(&order->merge, &order->wave);

@@ -6,7 +6,7 @@
 weft_result weft_bus_settle(weft_bus *bus, const char *call) {
     if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
     Merge *merge = &bus->order.merge;
-    weft_writer_flush(&bus->dispatcher.writer);
+    weft_writer_flush(&bus->dispatcher.loop.writer);
     bool busy = weft_lanes_unjoined(&bus->producers.lanes) != 0;
     if (!weft_merge_purge(merge, &bus->order.wave))
         return weft_fail_plainly(reporter_of(bus), WEFT_NO_MEMORY, call, NULL);

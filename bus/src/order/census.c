@@ -11,17 +11,18 @@ typedef struct Census {
     Needs needs;
     struct {
         size_t spans;
-        const Piece *piece; // Where it last met a type without a payload,
-        const Type *signal; // and which.
+        const Pending *pending; // Where it last met a type without a payload,
+        const Type *signal;     // and which.
     } slots[CENSUS_SLOTS];
 } Census;
 
-static void count_batched(Census *census, const Piece *piece, Events events) {
+static void count_batched(Census *census, const Pending *pending, Events events) {
     size_t slot = events.type->desc.id_ % CENSUS_SLOTS;
-    if (events.size == 0) {
+    if (events.size == 0 && !is_sheaf(pending)) {
         // Such events are gathered as one for as long as they lie in one stretch.
-        if (census->slots[slot].piece == piece && census->slots[slot].signal == events.type) return;
-        census->slots[slot].piece = piece;
+        if (census->slots[slot].pending == pending && census->slots[slot].signal == events.type)
+            return;
+        census->slots[slot].pending = pending;
         census->slots[slot].signal = events.type;
     } else if (census->slots[slot].signal == events.type) {
         census->slots[slot].signal = NULL;
@@ -34,16 +35,17 @@ static NOINLINE Needs count_records(const Inbox *inbox, const Types *types) {
     Census census = {0};
     size_t unkeyed = 0;
     for (size_t i = 0; i < inbox->pending.count; i++) {
-        const Piece *piece = inbox->pending.at[i].piece;
-        if (!piece->extras) continue;
-        FOR_RECORDS_OF (record, inbox, piece) {
+        const Pending *pending = &inbox->pending.at[i];
+        if (!pending_extras(pending)) continue;
+        Records records = pending_records(inbox, pending);
+        FOR_RECORDS (record, records.begin, records.end) {
             Events events = record_events(types, record);
             if (record->type_ == RECORD_DELAY) {
                 weft_when when = ((const Timer *)event_bytes(record))->when;
                 census.needs.timers[when.frames != 0]++;
                 census.needs.tags += when.tag != 0;
             } else if (events.type && events.type->desc.batched) {
-                count_batched(&census, piece, events);
+                count_batched(&census, pending, events);
             } else if (events.type && events.type->desc.keep_last) {
                 ++*(events.type->desc.key.space ? &census.needs.tallies : &unkeyed);
             }
@@ -57,11 +59,13 @@ Needs weft_census(const Inbox *inbox, const Types *types) {
     size_t batched = 0, delays = 0, tallies = 0;
     uint64_t bytes = 0;
     for (size_t i = 0; i < inbox->pending.count; i++) {
-        const Piece *piece = inbox->pending.at[i].piece;
-        batched += piece->flags & HOLDS_BATCHED ? piece->extras : 0U;
-        delays += piece->flags & HOLDS_DELAYS ? piece->extras : 0U;
-        tallies += piece->flags & HOLDS_KEEP_LAST ? piece->extras : 0U;
-        bytes += piece_bytes(piece);
+        const Pending *pending = &inbox->pending.at[i];
+        size_t extras = pending_extras(pending);
+        batched += pending->piece->flags & HOLDS_BATCHED ? extras : 0;
+        delays += pending->piece->flags & HOLDS_DELAYS ? extras : 0;
+        tallies += pending->piece->flags & HOLDS_KEEP_LAST ? extras : 0;
+        Records records = pending_records(inbox, pending);
+        bytes += (uint64_t)(records.end - records.begin);
     }
     uint64_t cost = (uint64_t)batched * BATCHED_COST + (uint64_t)delays * DELAY_COST +
                     (uint64_t)tallies * TALLY_COST;

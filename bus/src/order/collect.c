@@ -5,41 +5,75 @@ static uint32_t awake_words(const Lanes *lanes) {
     return (lanes->count + 63) / 64;
 }
 
-static bool collect_lane(Inbox *inbox, Lane *lane, uint32_t epoch) {
-    // Pairs with the commit in produce/lane.c.
-    uint64_t committed = load_seq_cst(&lane->state) >> LANE_COUNT_SHIFT, nth = lane->collected;
-    if (nth == committed) return true;
-    assert(nth < committed);
-    size_t most = inbox->pending.count + (size_t)(committed - nth);
-    if (!array_reserve(inbox->allocator, &inbox->pending, most)) return false;
+// Takes the marks that have come since the last scan, and returns how many.
+static uint64_t collect_marks(Inbox *inbox, Lane *lane, uint64_t committed) {
+    Piece *sheaf = lane->read_sheaf;
+    // Relaxed: if anything else has been committed behind the sheaf, the store preceded that.
+    uint64_t end = load_relaxed(&sheaf->closed_at);
+    uint32_t count = (uint32_t)((end < committed ? end : committed) - lane->collected);
+    uint32_t first = (uint32_t)((Mark *)sheaf - (Mark *)(lane->read_piece + 1));
+    if (end <= committed) lane->read_sheaf = NULL;
+    if (count == 0) return 0;
+    lane->read_slab->pins++;
+    lane->read_piece = (Piece *)((Mark *)lane->read_piece - count);
+    inbox->pending.at[inbox->pending.count++] = (Pending){sheaf, .marks = {first, count}};
+    return count;
+}
 
-    Pending *out = inbox->pending.at + inbox->pending.count;
-    Slab *slab = lane->read_slab;
+// Takes pieces up to `end`, all in one slab, and stops behind one that heads a sheaf. Returns false
+// at one that is too new.
+static bool collect_pieces(Inbox *inbox, Lane *lane, uint64_t end, uint32_t epoch) {
+    Pending *first = inbox->pending.at + inbox->pending.count, *out = first;
     Piece *piece = lane->read_piece;
-    for (; nth != committed; nth++, piece--) {
-        // Relaxed: if this piece lies in the next slab, the store preceded its commit.
-        if (load_relaxed(&slab->closed_at) == nth) {
-            Slab *next = slab->next;
-            slab_unpin(inbox->slabs, slab);
-            slab = next;
-            piece = first_piece(slab);
+    uint64_t id = piece_id(lane, lane->collected), end_id = piece_id(lane, end);
+    for (; id != end_id && piece->stamp != epoch; id += LANE_IDS, piece--) {
+        prefetch((const char *)piece - 512);
+        if (piece->flags & PIECE_MARKS) {
+            lane->read_sheaf = piece--;
+            break;
         }
-        if (piece->stamp == epoch) break;
-        slab->pins++;
-        *out++ = (Pending){piece, piece_id(lane, nth)};
+        *out++ = (Pending){piece, .id = id};
     }
-    inbox->pending.count = (size_t)(out - inbox->pending.at);
-    lane->read_slab = slab;
+    inbox->pending.count += (size_t)(out - first);
+    lane->read_slab->pins += (uint32_t)(out - first);
+    lane->collected += (uint64_t)(lane->read_piece - piece);
     lane->read_piece = piece;
-    lane->collected = nth;
+    return id == end_id || lane->read_sheaf;
+}
+
+static bool collect_lane(Inbox *inbox, Lane *lane, uint32_t epoch) {
+    // Pairs with lane_free in produce/lease.h.
+    uint64_t committed = load_acquire(&lane->state) >> LANE_COUNT_SHIFT;
+    while (lane->collected != committed) {
+        assert(lane->collected < committed);
+        Slab *slab = lane->read_slab;
+        // Relaxed: if anything has been committed in the next slab, the store preceded that.
+        uint64_t end = load_relaxed(&slab->closed_at);
+        if (end > committed) end = committed;
+        size_t most = inbox->pending.count + (size_t)(end - lane->collected);
+        if (!array_reserve(inbox->allocator, &inbox->pending, most)) return false;
+        if (lane->read_sheaf) {
+            lane->collected += collect_marks(inbox, lane, committed);
+        } else if (lane->collected == end) {
+            lane->read_slab = slab->next;
+            lane->read_piece = first_piece(slab->next);
+            slab_unpin(inbox->slabs, slab);
+        } else if (!collect_pieces(inbox, lane, end, epoch)) {
+            break;
+        }
+    }
     return true;
 }
 
 bool weft_inbox_collect(Inbox *inbox) {
     Lanes *lanes = inbox->lanes;
     uint32_t epoch = add_seq_cst(&lanes->epoch, 1) + 1;
+    // The first reading only acquires. After it, relaxed loads find every lane that matters awake.
     for (uint32_t word = 0; word < awake_words(lanes); word++)
         for (uint64_t bits = load_seq_cst(&lanes->awake[word]); bits; bits &= bits - 1)
+            (void)load_seq_cst(&lanes->at[word * 64 + lowest_bit(bits)].state);
+    for (uint32_t word = 0; word < awake_words(lanes); word++)
+        for (uint64_t bits = load_relaxed(&lanes->awake[word]); bits; bits &= bits - 1)
             if (!collect_lane(inbox, &lanes->at[word * 64 + lowest_bit(bits)], epoch)) return false;
     return true;
 }
@@ -51,6 +85,7 @@ static uint64_t rest_lane(Lanes *lanes, SlabPool *slabs, Lane *lane) {
     if (!cas_acquire(&lane->state, &state, drained | LANE_LEASED)) return state;
     Slab *slab = lane->slab;
     lane->slab = NULL;
+    lane->sheaf = lane->read_sheaf = NULL;
     // Clears the bit. Relaxed: the lease orders it before the next lessee sets it.
     add_relaxed(&lanes->awake[lane->number / 64], 0 - (UINT64_C(1) << lane->number % 64));
     // Pairs with the acquire in try_lease.

@@ -4,10 +4,15 @@
 
 #include "../produce/lane.h"
 
-/// A piece that has been collected. It pins its slab.
+/// A piece that has been collected, or some of a sheaf's marks. It pins its slab.
 typedef struct Pending {
     Piece *piece;
-    uint64_t id;
+    union {
+        uint64_t id;
+        struct {
+            uint32_t first, count;
+        } marks;
+    };
 } Pending;
 
 /// Belongs to the bus thread.
@@ -18,19 +23,38 @@ typedef struct Inbox {
     ARRAY(Pending) pending;
 } Inbox;
 
-/// Where a piece's records begin. They take piece_bytes.
-static inline unsigned char *piece_records(const Inbox *inbox, const Piece *piece) {
-    return slab_at(slab_of(inbox->slabs, piece), piece->begin);
+static inline bool is_sheaf(const Pending *pending) {
+    return pending->piece->flags & PIECE_MARKS;
 }
 
-static inline uint32_t piece_bytes(const Piece *piece) {
-    assert(piece->begin <= piece->end);
-    return (uint32_t)(piece->end - piece->begin);
+static inline const Mark *pending_mark(const Pending *pending, size_t nth) {
+    assert(is_sheaf(pending) && nth < pending->marks.count);
+    return (const Mark *)pending->piece - 1 - pending->marks.first - nth;
 }
 
-#define FOR_RECORDS_OF(record, inbox, piece)          \
-    FOR_RECORDS (record, piece_records(inbox, piece), \
-                 piece_records(inbox, piece) + piece_bytes(piece))
+static inline uint16_t mark_offset(const Mark *mark) {
+    return (uint16_t)mark->ticket_and_offset;
+}
+
+typedef struct Records {
+    unsigned char *begin, *end;
+} Records;
+
+static inline Records pending_records(const Inbox *inbox, const Pending *pending) {
+    Slab *slab = slab_of(inbox->slabs, pending->piece);
+    if (!is_sheaf(pending))
+        return (Records){slab_at(slab, pending->piece->begin), slab_at(slab, pending->piece->end)};
+    unsigned char *last =
+        slab_at(slab, mark_offset(pending_mark(pending, pending->marks.count - 1)));
+    return (Records){slab_at(slab, mark_offset(pending_mark(pending, 0))),
+                     last + ((weft_event *)last)->stride_};
+}
+
+/// At least as many as it has records for which a wave must reserve bookkeeping.
+static inline size_t pending_extras(const Pending *pending) {
+    if (!is_sheaf(pending)) return pending->piece->extras;
+    return pending->piece->flags & (HOLDS_BATCHED | HOLDS_KEEP_LAST) ? pending->marks.count : 0;
+}
 
 /// Bumps the epoch and collects every block that is visible. If the inbox cannot grow, returns
 /// false and leaves the rest in the lanes.

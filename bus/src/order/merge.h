@@ -1,12 +1,11 @@
 // The merge turns collected blocks into stretches of events in serial order. It sorts blocks, never
-// events, and knows nothing of handlers. It belongs to the bus thread.
+// the events within one, and knows nothing of handlers. It belongs to the bus thread.
 //
 // A plan puts each piece in a group: its fork's, or one of the roots below. A fork's place is
 // always collected no later than its work, so work whose fork is not pending is late.
 #pragma once
 
-#include "../base/sort.h"
-#include "collect.h"
+#include "tie.h"
 #include "wave.h"
 
 typedef enum Root {
@@ -18,17 +17,15 @@ typedef enum Root {
     ROOT_COUNT,
 } Root;
 
-#define WALKED UINT32_MAX
-
-/// The pieces of one root or one fork.
+/// The items of one root or one fork.
 typedef struct Group {
-    uint32_t next, end; // In `items`.
-    uint32_t parent;    // The group to go back to. Until the walk: see find_fork.
+    uint32_t next, end; // In `items`. They meet once it has been walked.
+    uint32_t parent;    // The group to go back to. Until the walk: see plan.c.
 } Group;
 
 /// Where a plan has put a piece.
 typedef struct Place {
-    uint32_t group; // Or WALKED.
+    uint32_t group;
     uint32_t child; // The group of the fork that follows the piece, or zero.
 } Place;
 
@@ -37,28 +34,30 @@ typedef struct Merge {
     uint64_t carried_before;       // The bus writer's blocks below this index are carried.
     uint64_t void_begin, void_end; // And those in this range are void.
 
-    size_t planned;         // Pieces. More may be collected while a wave runs.
-    size_t filled;          // Those of them that hold records,
-    unsigned flags;         // and the union of their flags.
-    size_t walked;          // Pieces, since the plan.
-    uint64_t duplicates;    // Found by walks since the plan,
-    const Piece *duplicate; // and the last of them.
+    size_t planned;      // Pieces. More may be collected while a wave runs.
+    size_t item_count;   // One for each of them, or for each mark,
+    unsigned flags;      // and the union of their flags.
+    bool walked;         // Whether any has been since the plan.
+    uint64_t duplicates; // Found by walks since the plan,
+    Pending duplicate;   // and the last of them.
 
-    // Scratch space. All but `groups` have an item for each piece.
-    ARRAY(Place) places;
+    Ties ties;
+
+    ARRAY(Place) places; // Beside the pending pieces.
     ARRAY(Group) groups;
-    ARRAY(SortItem) items;
-    ARRAY(SortItem) spare;
-    ARRAY(uint32_t) buckets;
+    ARRAY(SortItem) items; // See item.h.
 } Merge;
 
 static inline bool merge_has_walked(const Merge *merge, size_t nth) {
-    return nth < merge->planned && merge->places.at[nth].group == WALKED;
+    if (nth >= merge->planned) return false;
+    const Group *group = &merge->groups.at[merge->places.at[nth].group];
+    return group->next == group->end;
 }
 
 /// Leaves what was walked pending.
 static inline void merge_forget_walks(Merge *merge) {
-    merge->planned = merge->walked = 0;
+    merge->planned = 0;
+    merge->walked = false;
 }
 
 /// Collects, groups the pending pieces, and empties the wave, with room for their stretches.

@@ -8,6 +8,7 @@ void weft_order_init(Order *order, Producers *producers, Counts *counts,
                      const weft_allocator *allocator) {
     *order = (Order){.types = &producers->types,
                      .counts = counts,
+                     .merge.ties.types = &producers->types,
                      .merge.inbox = {.lanes = &producers->lanes,
                                      .slabs = &producers->slabs,
                                      .allocator = allocator},
@@ -23,7 +24,7 @@ bool weft_order_plan(Order *order, const Clock *clock) {
     if (merge->flags & (HOLDS_BATCHED | HOLDS_DELAYS | HOLDS_KEEP_LAST))
         wave->needs = weft_census(&merge->inbox, order->types);
     if (clock->wave == 0 && timers_any(&order->timers) &&
-        !weft_timers_plan(&order->timers, clock, wave, merge->filled))
+        !weft_timers_plan(&order->timers, clock, wave, merge->item_count))
         return false;
     return (!(merge->flags & HOLDS_DELAYS) || weft_timers_reserve(&order->timers, &wave->needs)) &&
            weft_tallies_reserve(&order->tallies, merge->inbox.allocator, wave->needs.tallies);
@@ -48,9 +49,8 @@ void weft_order_discard(Order *order, const Type *only) {
     const Inbox *inbox = &order->merge.inbox;
     for (size_t i = 0; i < inbox->pending.count; i++) {
         if (merge_has_walked(&order->merge, i)) continue;
-        const Piece *piece = inbox->pending.at[i].piece;
-        unsigned char *begin = piece_records(inbox, piece);
-        strike_out_type(order->types, only, begin, begin + piece_bytes(piece), order->counts);
+        Records records = pending_records(inbox, &inbox->pending.at[i]);
+        strike_out_type(order->types, only, records.begin, records.end, order->counts);
     }
     weft_timers_discard(&order->timers, only, order->counts);
 }

@@ -3,15 +3,20 @@
 
 #ifdef WEFT_VALIDATE
 
-static void validate_piece(const Order *order, const Piece *piece) {
+static void validate_piece(const Order *order, const Pending *pending) {
+    const Piece *piece = pending->piece;
     const Inbox *inbox = &order->merge.inbox;
     Slab *slab = slab_of(inbox->slabs, piece);
-    const unsigned char *end = piece_records(inbox, piece) + piece_bytes(piece);
+    Records records = pending_records(inbox, pending);
+    const unsigned char *end = records.end;
     assert(slab->pins > slab->timer_pins);
-    assert(piece->begin >= SLAB_HEADER_BYTES);
+    assert(records.begin >= slab_at(slab, SLAB_HEADER_BYTES) && records.begin <= end);
     assert(end <= (const unsigned char *)piece);
-    size_t extras = 0;
-    FOR_RECORDS_OF (record, inbox, piece) {
+    size_t extras = 0, count = 0;
+    FOR_RECORDS (record, records.begin, end) {
+        assert(!is_sheaf(pending) ||
+               mark_offset(pending_mark(pending, count)) == slab_offset(slab, record));
+        count++;
         assert(record->stride_ >= sizeof *record && record->stride_ % 8 == 0);
         assert((unsigned char *)record + record->stride_ <= end);
         Events events = record_events(order->types, record);
@@ -22,7 +27,8 @@ static void validate_piece(const Order *order, const Piece *piece) {
         assert((piece->flags & extra) == extra);
         extras += extra != 0;
     }
-    assert(extras <= piece->extras);
+    assert(extras <= pending_extras(pending));
+    assert(!is_sheaf(pending) || count == pending->marks.count);
 }
 
 // Adds up what the timers take, to compare with what is claimed.
@@ -73,8 +79,7 @@ static void validate_timers(const Timers *timers) {
 void weft_order_validate(const Order *order) {
     const Inbox *inbox = &order->merge.inbox;
     assert(slabs_used(inbox->slabs) <= inbox->slabs->count);
-    for (size_t i = 0; i < inbox->pending.count; i++)
-        validate_piece(order, inbox->pending.at[i].piece);
+    for (size_t i = 0; i < inbox->pending.count; i++) validate_piece(order, &inbox->pending.at[i]);
     validate_timers(&order->timers);
 }
 

@@ -16,7 +16,7 @@ typedef struct Clock {
 } Clock;
 
 /// Records that lie side by side in one slab, and are delivered one after another.
-typedef struct Stretch {
+typedef struct weft_stretch_ {
     unsigned char *begin;
     uint64_t cause;
     uint32_t bytes;

@@ -43,7 +43,7 @@ static void add_table(weft_writer *writer, uint32_t count) {
     memset(lane->bins, 0, count * sizeof(weft_bin_));
     lane->bin_count = (uint16_t)count;
     writer->bins_ = lane->bins;
-    writer->bin_bytes_ = lane->slab->reserve ? 0 : count * (uint32_t)sizeof(weft_bin_);
+    writer->bin_bytes_ = lane_limit(writer, lane) ? count * (uint32_t)sizeof(weft_bin_) : 0;
 }
 
 // Puts a new chunk at the cursor, inside the stride of the span record just before it. Chunks start
@@ -110,7 +110,7 @@ static void *take_from_bin(const Lane *lane, uint32_t number, size_t size) {
 static void *reserve_packed(weft_writer *writer, const Type *type, uint32_t number) {
     size_t size = type->desc.size;
     if (bin_has_room(writer->lane_, number)) return take_from_bin(writer->lane_, number, size);
-    if (tail_has_room(writer, number, size)) return tail_take(writer, size);
+    if (tail_has_room(writer, type)) return tail_take(writer, size);
 
     size_t bytes = SPAN_RECORD_BYTES + weft_stride_(size, type->desc.alignment);
     if (!weft_lane_make_room(writer, bytes, type->desc.critical)) return NULL;
@@ -129,13 +129,13 @@ static void *reserve_packed(weft_writer *writer, const Type *type, uint32_t numb
             return payload;
         }
     }
-    tail_open(writer, type, number);
+    tail_open(writer, type);
     return tail_take(writer, size);
 }
 
 void *weft_reserve_batched(weft_writer *writer, const Type *type, size_t size) {
     if (type->desc.size == 0) return lane_append_event(writer, type, size);
-    uint32_t offset = (shape_of(writer, type->desc.id_) & 0xffff) - WEFT_SHAPE_BATCHED_;
+    uint32_t offset = (writer->shapes_[type->desc.id_] & 0xffff) - WEFT_SHAPE_BATCHED_;
     if (size == type->desc.size) return reserve_packed(writer, type, offset / sizeof(weft_bin_));
     // It is too large to pack. An open span would take later payloads, and so put them before it.
     if (writer->lane_) weft_bins_close(writer->lane_);

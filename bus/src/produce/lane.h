@@ -4,13 +4,21 @@
 // is the consumer. In a slab, events grow up from the header and pieces grow down from the end. A
 // piece describes the part of a block that lies in one slab.
 //
-// `state` holds the lease and the number of committed pieces, so one store both makes a whole block
-// visible and frees the lane. The consumer reads committed pieces only, and never waits for more.
+// A post or an event at a key is a block of one event, for which a piece would be too much. It gets
+// a mark among the pieces. Marks that agree in fork and stamp follow one piece, and form a sheaf.
+//
+// `state` holds the lease and the number of committed pieces and marks, so one store both makes a
+// whole block visible and frees the lane. The consumer reads only those, and never waits for more.
 //
 // Scanning lane after lane is no snapshot: it could find a block and miss an earlier one. So a
 // producer stamps its block with the epoch, and a wave bumps the epoch and takes only older stamps.
-// Stamp, commit, bump and scan are seq_cst. If block A was committed before block B was stamped,
-// and B's stamp is old, then A's commit precedes the bump, and the scan finds A as well.
+// Say that block A was committed before block B, and B's stamp is old. Then the scan must find A:
+//
+// - Just before it reads the epoch, a producer modifies its lane's state. For a mark, that is the
+//   lease itself, so it pays for one locked instruction. The commit is a plain release.
+// - After the bump, a wave reads every state once, and only then scans.
+// - All of these but the commit and the scan are seq_cst. B's stamp is old, so its modification
+//   precedes the bump, and the first reading acquires it, and with it A's commit.
 #pragma once
 
 #include "../types/record.h"
@@ -26,8 +34,9 @@ enum { FORK_NONE, FORK_BUS, FORK_OUTSIDE, FORK_NOWHERE };
 enum {
     PIECE_CONTINUES = FIRST_FREE_FLAG,   // The block goes on in the lane's next slab.
     PIECE_FORKS = FIRST_FREE_FLAG << 1,  // A fork's place follows the events.
-    PIECE_TICKET = FIRST_FREE_FLAG << 2, // It has one.
-    FORK_STARVED = FIRST_FREE_FLAG << 3, // It found no ordinary memory: critical events only.
+    PIECE_TICKET = FIRST_FREE_FLAG << 2, // It has one, or each of its marks does.
+    PIECE_MARKS = FIRST_FREE_FLAG << 3,  // It heads a sheaf, and has no records of its own.
+    FORK_STARVED = FIRST_FREE_FLAG << 4, // It found no ordinary memory: critical events only.
     FORK_ENDED = WEFT_FORK_ENDED_,
 };
 
@@ -35,7 +44,10 @@ enum {
 /// only read.
 typedef struct Piece {
     uint64_t fork;
-    uint64_t index;
+    union {
+        uint64_t index;
+        _Atomic(uint64_t) closed_at; // In a sheaf: what the lane had written when that ended.
+    };
     uint64_t ticket; // Gives causal order to blocks that are outside or may be late.
     uint64_t cause;
     uint32_t stamp;
@@ -45,7 +57,13 @@ typedef struct Piece {
     uint16_t extras; // Records for which a wave must reserve bookkeeping.
 } Piece;
 
-enum { LANE_LEASED = 1, LANE_IN_FRAME = 2, LANE_COUNT_SHIFT = 2 };
+/// One event of a sheaf. The marks lie below its piece, and their records side by side.
+typedef struct Mark {
+    uint64_t key;
+    uint64_t ticket_and_offset; // The event's offset in the slab is in the low 16 bits.
+} Mark;
+
+enum { LANE_LEASED = 1, LANE_IN_FRAME = 2, LANE_STAMPING = 4, LANE_COUNT_SHIFT = 3 };
 
 /// Its members are grouped by who writes them.
 typedef struct weft_lane_ {
@@ -56,7 +74,8 @@ typedef struct weft_lane_ {
     unsigned char *cursor;
     Piece *piece;     // The open one, or else where the next one goes.
     Piece *block;     // The open block's first piece.
-    uint64_t written; // Pieces closed so far.
+    Piece *sheaf;     // The one that a mark can join, or NULL.
+    uint64_t written; // Pieces closed and marks made so far.
     weft_bin_ *bins;  // Where batched payloads go, if `slab` has such a table.
     uint16_t bin_count;
     uint16_t open_bins;  // The first with a span in the open piece, counted from one.
@@ -67,6 +86,7 @@ typedef struct weft_lane_ {
     // Set by the lessee who wakes the lane, then the bus thread's.
     _Alignas(CACHE_LINE) Slab *read_slab;
     Piece *read_piece;
+    Piece *read_sheaf; // The one that it has come to, unless that has ended.
     uint64_t collected;
 } Lane;
 
@@ -94,9 +114,15 @@ static inline Piece *first_piece(Slab *slab) {
 /// Gives the writer an open block with `bytes` free at its cursor, or returns false.
 bool weft_lane_make_room(weft_writer *writer, size_t bytes, bool critical);
 
-/// Makes the writer's open block visible and frees its lane. Returns the place after the block,
-/// which is kept only if `flags` has PIECE_FORKS.
-weft_fork weft_lane_commit(weft_writer *writer, unsigned flags);
+/// weft_lane_make_room for an ordinary event in a writer that has no open block. It tries only the
+/// thread's usual lane, and that slab.
+bool weft_lane_open_quickly(weft_writer *writer, size_t bytes);
+
+/// Makes the writer's open block visible and frees its lane.
+void weft_lane_commit(weft_writer *writer);
+
+/// The same, and keeps the place after the block.
+weft_fork weft_lane_commit_fork(weft_writer *writer);
 
 /// Whether the open block can take `bytes` more in its current slab.
 static inline bool lane_has_room(const weft_writer *writer, size_t bytes, bool critical) {
@@ -105,9 +131,12 @@ static inline bool lane_has_room(const weft_writer *writer, size_t bytes, bool c
            (critical || !lane->slab->reserve);
 }
 
-/// Where ordinary events must stop. The inline path is off in the reserve, or they would use it up.
-static inline unsigned char *lane_limit(const Lane *lane) {
-    return lane->slab->reserve ? NULL : (unsigned char *)lane->piece;
+/// Where ordinary events must stop. The inline path is off in the reserve, or they would use it up,
+/// and on a starved fork, which refuses them.
+static inline unsigned char *lane_limit(const weft_writer *writer, const Lane *lane) {
+    return lane->slab->reserve || writer->fork_.flags_ & FORK_STARVED
+               ? NULL
+               : (unsigned char *)lane->piece;
 }
 
 /// Appends a record to an open block that has room for it. Returns its payload.

@@ -24,6 +24,11 @@ static inline Producers *producers_of(weft_bus *bus) {
     return (Producers *)bus;
 }
 
+/// Whether a payload of this size needs nothing but an 8-byte header.
+static inline bool is_plain_shape(uint32_t shape, size_t size) {
+    return size <= WEFT_MAX_PAYLOAD_BYTES && shape == (size << 16 | 8);
+}
+
 /// `producers` starts zeroed. After a failure it must still be destroyed.
 bool weft_producers_create(Producers *producers, const weft_bus_desc *desc);
 void weft_producers_destroy(Producers *producers, const weft_allocator *allocator);

@@ -16,8 +16,8 @@ const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t
     return NULL;
 }
 
-static void *reserve_event(weft_writer *writer, const weft_type *type, size_t size,
-                           WriterCall call) {
+static NOINLINE void *reserve_event(weft_writer *writer, const weft_type *type, size_t size,
+                                    WriterCall call) {
     const Type *known = weft_writer_admit(writer, type, size, call);
     if (!known) return NULL;
     void *payload = known->desc.batched ? weft_reserve_batched(writer, known, size)
@@ -35,7 +35,13 @@ static weft_result copy_event(weft_writer *writer, const weft_type *type, const 
     return WEFT_OK;
 }
 
-void *WEFT_RESERVE_SLOWLY_(weft_writer *writer, const weft_type *type, size_t size) {
+// Mostly this is a job's first event, and a plain one.
+FLATTEN void *WEFT_RESERVE_SLOWLY_(weft_writer *writer, const weft_type *type, size_t size) {
+    uint32_t id = type->id_;
+    if (!writer->lane_ && writer->shapes_ && is_plain_shape(writer->shapes_[id], size) &&
+        !(writer->fork_.flags_ & (FORK_ENDED | FORK_STARVED)) &&
+        weft_lane_open_quickly(writer, record_bytes(size, 8)))
+        return lane_append(writer, id, size, 8);
     return reserve_event(writer, type, size, CALL_PUBLISH);
 }
 
@@ -54,9 +60,10 @@ weft_result weft_writer_publish(weft_writer *writer, const weft_type *type, cons
     return result;
 }
 
-weft_result weft_bus_post(weft_bus *bus, const weft_type *type, const void *payload, size_t size) {
+NOINLINE weft_result weft_post_as_block(weft_bus *bus, const weft_type *type, const void *payload,
+                                        size_t size) {
     weft_writer writer = weft_writer_open(bus);
     weft_result result = copy_event(&writer, type, payload, size, CALL_POST);
-    if (writer.lane_) weft_lane_commit(&writer, 0);
+    if (writer.lane_) weft_lane_commit(&writer);
     return result;
 }

@@ -53,10 +53,15 @@ static inline void slab_unpin(SlabPool *pool, Slab *slab) {
     if (--slab->pins == 0) weft_slab_give(pool, slab);
 }
 
+/// slab_of for a loop that keeps the pool's `memory` at hand.
+static inline Slab *slab_within(unsigned char *memory, const void *inside) {
+    return (Slab *)(memory +
+                    ((size_t)((const unsigned char *)inside - memory) & ~(size_t)(SLAB_BYTES - 1)));
+}
+
 static inline Slab *slab_of(const SlabPool *pool, const void *inside) {
-    size_t offset = (size_t)((const unsigned char *)inside - pool->memory);
-    assert(offset / SLAB_BYTES < pool->count);
-    return (Slab *)(pool->memory + (offset & ~(size_t)(SLAB_BYTES - 1)));
+    assert((size_t)((const unsigned char *)inside - pool->memory) / SLAB_BYTES < pool->count);
+    return slab_within(pool->memory, inside);
 }
 
 static inline unsigned char *slab_at(Slab *slab, size_t offset) {

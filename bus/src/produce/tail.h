@@ -8,22 +8,20 @@
 
 #include "producers.h"
 
-#define NO_TAIL UINT32_MAX
-
 enum { TAIL_WORTHWHILE_PAYLOADS = 32, TAIL_MOST_CREDIT = 96 };
-
-static inline uint32_t shape_of(const weft_writer *writer, uint32_t id) {
-    return producers_of(writer->fork_.bus_)->shapes[id];
-}
 
 static inline bool tail_is_open(const weft_writer *writer) {
     return writer->tail_limit_ != NULL;
 }
 
-/// A tail's type is known by the number of its bin.
-static inline bool tail_has_room(const weft_writer *writer, uint32_t bin, size_t size) {
-    return writer->tail_bin_ == bin * sizeof(weft_bin_) &&
-           weft_fits_(writer->cursor_, size, writer->tail_limit_);
+/// What a writer's `tail_type_` is while it has a tail of this type. Otherwise that is zero.
+static inline uint32_t tail_type(const Type *type) {
+    return (uint32_t)type->desc.size << 16 | type->desc.id_;
+}
+
+static inline bool tail_has_room(const weft_writer *writer, const Type *type) {
+    return writer->tail_type_ == tail_type(type) &&
+           weft_fits_(writer->cursor_, type->desc.size, writer->tail_limit_);
 }
 
 static inline void *tail_take(weft_writer *writer, size_t size) {
@@ -37,7 +35,7 @@ static inline void align_cursor(weft_writer *writer, size_t alignment) {
 }
 
 /// The block must have room for the record and one payload.
-static inline void tail_open(weft_writer *writer, const Type *type, uint32_t bin) {
+static inline void tail_open(weft_writer *writer, const Type *type) {
     assert(!tail_is_open(writer));
     Lane *lane = writer->lane_;
     SpanRecord *span = lane_append(writer, RECORD_SPAN, sizeof *span, 8);
@@ -46,7 +44,7 @@ static inline void tail_open(weft_writer *writer, const Type *type, uint32_t bin
     span->payloads = (int32_t)(writer->cursor_ - (unsigned char *)span);
     span->type = (uint16_t)type->desc.id_;
     writer->tail_span_ = slab_offset(lane->slab, span);
-    writer->tail_bin_ = bin * (uint32_t)sizeof(weft_bin_);
+    writer->tail_type_ = tail_type(type);
     writer->tail_limit_ = (unsigned char *)lane->piece;
     writer->limit_ = NULL;
 }
@@ -57,7 +55,7 @@ static inline const SpanRecord *tail_close(weft_writer *writer) {
     span->bytes = (uint16_t)(writer->cursor_ - (unsigned char *)span - span->payloads);
     align_cursor(writer, 8);
     record->stride_ = (uint16_t)(writer->cursor_ - (unsigned char *)record);
-    writer->tail_bin_ = NO_TAIL;
+    writer->tail_type_ = 0;
     writer->tail_limit_ = NULL;
     return span;
 }
@@ -65,10 +63,9 @@ static inline const SpanRecord *tail_close(weft_writer *writer) {
 /// Closes a tail so that another record can follow it.
 static inline void tail_interrupt(weft_writer *writer) {
     Lane *lane = writer->lane_;
-    const SpanRecord *span = tail_close(writer);
-    uint32_t count = span->bytes / (shape_of(writer, span->type) >> 16);
+    uint32_t size = writer->tail_type_ >> 16, count = tail_close(writer)->bytes / size;
     int credit = lane->tail_credit + (int)count - TAIL_WORTHWHILE_PAYLOADS;
     if (credit < 0) credit = -1;
     lane->tail_credit = (int16_t)(credit < TAIL_MOST_CREDIT ? credit : TAIL_MOST_CREDIT);
-    writer->limit_ = lane_limit(lane);
+    writer->limit_ = lane_limit(writer, lane);
 }

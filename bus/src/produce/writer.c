@@ -6,11 +6,11 @@
 
 static const char *writer_call_name(uint32_t call) {
     static const char *const names[WRITER_CALLS] = {
-        "a call that has just returned",  [CALL_PUBLISH] = "weft_publish",
-        [CALL_EMPLACE] = "weft_emplace",  [CALL_POST] = "weft_post",
-        [CALL_DELAY] = "weft_delay",      [CALL_CANCEL] = "weft_cancel",
-        [CALL_FORK] = "weft_writer_fork", [CALL_FLUSH] = "weft_writer_flush",
-        [CALL_END] = "weft_writer_end"};
+        "a call that has just returned",       [CALL_PUBLISH] = "weft_publish",
+        [CALL_EMPLACE] = "weft_emplace",       [CALL_POST] = "weft_post",
+        [CALL_PUBLISH_AT] = "weft_publish_at", [CALL_DELAY] = "weft_delay",
+        [CALL_CANCEL] = "weft_cancel",         [CALL_FORK] = "weft_writer_fork",
+        [CALL_FLUSH] = "weft_writer_flush",    [CALL_END] = "weft_writer_end"};
     return names[call < WRITER_CALLS ? call : 0];
 }
 
@@ -40,7 +40,7 @@ weft_result weft_writer_failure(const weft_writer *writer) {
 static NOINLINE weft_fork fork_starved(weft_writer *parent) {
     weft_fork fork = parent->fork_;
     if (weft_producers_grant_fork(producers_of(fork.bus_)) && weft_lane_make_room(parent, 0, true))
-        fork = weft_lane_commit(parent, PIECE_FORKS);
+        fork = weft_lane_commit_fork(parent);
     else
         fork.id_ = FORK_NOWHERE;
     fork.flags_ |= FORK_STARVED;
@@ -53,7 +53,7 @@ weft_fork weft_writer_fork(weft_writer *parent) {
     if (writer_has_ended(parent))
         weft_writer_refuse(parent, WEFT_ENDED, CALL_FORK, NULL);
     else if (parent->lane_ || weft_lane_make_room(parent, 0, false))
-        fork = weft_lane_commit(parent, PIECE_FORKS);
+        fork = weft_lane_commit_fork(parent);
     else
         fork = fork_starved(parent);
     weft_leave_(parent);
@@ -64,13 +64,11 @@ static inline weft_writer begin_on(weft_fork fork, uint64_t index) {
     // Member by member: zeroing the whole struct first would double the cost of a small job.
     weft_writer writer;
     writer.cursor_ = writer.limit_ = writer.tail_limit_ = NULL;
-    // The inline path would let ordinary events follow a starved writer's critical one.
-    bool inlines = fork.bus_ && !(fork.flags_ & FORK_STARVED);
-    writer.shapes_ = inlines ? producers_of(fork.bus_)->shapes : NULL;
+    writer.shapes_ = fork.bus_ ? producers_of(fork.bus_)->shapes : NULL;
     writer.bins_ = NULL;
     writer.lane_ = NULL;
     writer.bin_bytes_ = writer.tail_span_ = writer.part_ = 0;
-    writer.tail_bin_ = NO_TAIL;
+    writer.tail_type_ = 0;
     writer.index_ = index;
     writer.fork_ = fork;
     writer.call_ = 0;
@@ -96,7 +94,7 @@ static inline weft_result flush_for(weft_writer *writer, WriterCall call) {
     if (!weft_enter_(writer, call)) return WEFT_BUSY;
     weft_result result = WEFT_OK;
     if (writer->lane_)
-        weft_lane_commit(writer, 0);
+        weft_lane_commit(writer);
     else if (writer_has_ended(writer))
         result = weft_writer_refuse(writer, WEFT_ENDED, call, NULL);
     if (call == CALL_END && writer->fork_.id_ != FORK_BUS) writer->fork_.flags_ |= FORK_ENDED;

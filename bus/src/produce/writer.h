@@ -8,6 +8,7 @@ typedef enum WriterCall {
     CALL_PUBLISH = WEFT_CALL_PUBLISH_,
     CALL_EMPLACE,
     CALL_POST,
+    CALL_PUBLISH_AT,
     CALL_DELAY,
     CALL_CANCEL,
     CALL_FORK,
@@ -28,3 +29,7 @@ const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t
 /// Notes a fault for the next dispatch to report, and returns `code`. `type` may be NULL.
 weft_result weft_writer_refuse(weft_writer *writer, weft_result code, WriterCall call,
                                const weft_type *type);
+
+/// weft_bus_post the long way, through a writer.
+weft_result weft_post_as_block(weft_bus *bus, const weft_type *type, const void *payload,
+                               size_t size);
