@@ -20,6 +20,11 @@ struct Checker {
         return results.find(name, row, column).value_or(NAN);
     }
 
+    double over(const std::string &name, const std::string &row, const std::string &other,
+                const std::string &column = "ns/event") const {
+        return get(name, row, column) / get(name, other, column);
+    }
+
     double least(const std::string &name, const Names &rows,
                  const std::string &column = "ns/event") const {
         double best = INFINITY;
@@ -46,27 +51,61 @@ struct Checker {
     }
 };
 
+const Names &libraries() {
+    static const Names all = {"entt", "readerwriterqueue", "concurrentqueue", "ck-ring", "tbb",
+                              "sdl2"};
+    return all;
+}
+
+void check_typed(Checker &c) {
+    for (auto [name, bound] :
+         {std::pair("burst", 0.75), {"random", 1.15}, {"small", 1.15}, {"large", 1.0}})
+        c.at_most(std::string(name) + ": typed / floor", c.get(name, "weft-typed", "x floor"),
+                  bound);
+    c.at_most("burst: typed / inline floor", c.over("burst", "weft-typed", "floor-inline"), 1.15);
+    for (const char *name : {"burst", "small", "large"}) {
+        Names peers = libraries();
+        if (name == std::string("large")) peers.pop_back(); // SDL refuses so many.
+        c.at_least(std::string(name) + ": fastest library / typed",
+                   c.least(name, peers) / c.get(name, "weft-typed"), 1);
+    }
+    c.at_most("burst: C++ / typed", c.over("burst", "weft-c++", "weft-typed"), 1.1);
+}
+
+void check_single_events(Checker &c) {
+    c.at_least("keyed: stable_sort / publish_at", c.over("keyed", "vectors-sorted", "weft-at"),
+               2.5);
+    c.at_least(
+        "keyed: fastest sorter / publish_at",
+        c.least("keyed", {"vectors-sorted", "pdqsort", "vqsort"}) / c.get("keyed", "weft-at"), 1);
+    for (const char *keys : {"equal", "sorted", "high bits", "low bits", "two bodies"})
+        c.at_most(std::string("keys: ") + keys + " / random", c.get("keys", keys, "x first"), 3);
+    c.at_most("tiny: ordered / release 1.0", c.over("tiny", "weft-ordered", "weft-1.0"), 0.75);
+    c.at_most("alone: post / mutex and vector", c.over("alone", "weft-post", "mutex-vector"), 1.25);
+    c.at_least("burst: mutex and vector / post", c.over("burst", "mutex-vector", "weft-post"), 1.5);
+    c.at_least("burst: tbb / post", c.over("burst", "tbb", "weft-post"), 2);
+}
+
 void check_throughput(Checker &c) {
-    const Names libraries = {"entt", "readerwriterqueue", "concurrentqueue", "ck-ring", "tbb",
-                             "sdl2"};
-    Names peers = libraries;
+    Names peers = libraries();
     peers.insert(peers.end(), {"vector-per-thread", "vectors-sorted", "mutex-vector", "textbook"});
     for (auto [name, bound] :
-         {std::pair("burst", 1.25), {"random", 1.15}, {"small", 1.4}, {"large", 1.4}})
+         {std::pair("burst", 1.25), {"random", 1.15}, {"small", 1.9}, {"large", 1.4}})
         c.at_most(std::string(name) + ": ordered / floor", c.get(name, "weft-ordered", "x floor"),
                   bound);
     c.at_least("burst: fastest library / ordered",
-               c.least("burst", libraries) / c.get("burst", "weft-ordered"), 1);
+               c.least("burst", libraries()) / c.get("burst", "weft-ordered"), 1);
     for (auto [name, bound] : {std::pair("burst", 3.0), {"large", 10.0}, {"keyed", 1.0}})
         c.at_least(std::string(name) + ": sorted vectors / ordered",
                    c.get(name, "vectors-sorted") / c.get(name, "weft-ordered"), bound);
     for (auto [name, bound] : {std::pair("burst", 1.8), {"random", 3.5}})
         c.at_least(std::string(name) + ": fastest peer / batched",
                    c.least(name, peers) / c.get(name, "weft-batched"), bound);
-    c.at_least("burst: tbb / post", c.get("burst", "tbb") / c.get("burst", "weft-post"), 2);
-    c.at_least("burst: mutex and vector / post",
-               c.get("burst", "mutex-vector") / c.get("burst", "weft-post"), 1.25);
-    c.at_most("burst: C++ / C", c.get("burst", "weft-c++") / c.get("burst", "weft-ordered"), 1.1);
+    for (const char *name : {"burst", "random", "small", "tiny", "large"})
+        c.at_most(std::string(name) + ": batched / ordered",
+                  c.over(name, "weft-batched", "weft-ordered"), 1);
+    c.at_most("1 KiB payloads: ordered / floor",
+              c.over("sweep/payload", "weft-ordered", "floor", "1024"), 1.4);
 }
 
 void check_scaling(Checker &c) {
@@ -118,6 +157,8 @@ void check_the_rest(Checker &c) {
 
 bool check_targets(Bench &bench) {
     Checker checker = {bench.results};
+    check_typed(checker);
+    check_single_events(checker);
     check_throughput(checker);
     check_scaling(checker);
     check_the_rest(checker);

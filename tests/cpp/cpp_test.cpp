@@ -98,3 +98,17 @@ TEST(cpp, a_handler_may_end_its_own_subscription_and_keeps_its_state) {
     CHECK_SEEN("4 1 2");
     CHECK_EQ(weft::subscribe<Stranger>(bus, [](const Stranger &) {}).result(), WEFT_UNREGISTERED);
 }
+
+TEST(cpp, a_handler_may_end_its_own_subscription_in_the_middle_of_a_run) {
+    weft::Subscription self;
+    self = weft::subscribe<Note>(bus, [&self, seven = std::vector<uint32_t>{7}](const Note &note) {
+        if (note.value == 3) self = {};
+        see(note.value * seven[0]);
+    });
+    weft_fork fork = weft_writer_fork(writer);
+    for (uint32_t i = 1; i <= 5; i++) weft::publish_at(fork, i, Note{i});
+    weft_report report = end_frame();
+    CHECK_SEEN("7 14 21");
+    CHECK_EQ(report.delivered, 5);
+    CHECK_EQ(report.unhandled, 2);
+}

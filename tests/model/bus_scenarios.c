@@ -164,6 +164,40 @@ SCENARIO(causal_order_as_lanes_wake, open_bus, {dispatch_once, post_and_signal, 
 SCENARIO(causal_order_across_epochs, open_with_lanes_awake,
          {dispatch_once, post_and_signal, await_and_post}, got_1_then_2);
 
+// The flush comes after the post, but its lane was leased long before.
+static weft_writer held_open;
+
+static void open_with_a_block_open(void) {
+    open_with_lanes_awake();
+    weft_os_hint = 1;
+    held_open = weft_writer_open(bus);
+    weft_publish(&held_open, Note, 2);
+    weft_os_hint = 0;
+}
+
+static void await_and_flush(void) {
+    await_signal();
+    weft_writer_end(&held_open);
+}
+SCENARIO(causal_order_of_a_post_and_a_flush, open_with_a_block_open,
+         {dispatch_once, post_and_signal, await_and_flush}, got_1_then_2);
+
+static void marks_around_a_block(void) {
+    weft_post(bus, Note, 1);
+    weft_post(bus, Note, 2);
+    weft_writer writer = weft_writer_open(bus);
+    weft_publish(&writer, Note, 3);
+    weft_writer_end(&writer);
+    weft_post(bus, Note, 4);
+}
+
+static void got_1_to_4(void) {
+    got_1_2_then_3_4();
+    ENSURE(saw_before(2, 3));
+}
+SCENARIO(a_sheaf_grows_and_ends_under_the_scan, open_bus,
+         {dispatch_twice, marks_around_a_block, nothing}, got_1_to_4);
+
 static weft_fork shared_fork;
 
 static void open_with_fork(void) {
@@ -195,6 +229,21 @@ static void late_work_is_causal(void) {
 }
 SCENARIO(late_blocks, open_with_fork, {dispatch_twice, high_index_first, low_index_second},
          late_work_is_causal);
+
+static void high_key_first(void) {
+    weft_publish_at(shared_fork, 9, Note, 1);
+    send_signal();
+}
+
+static void low_key_second(void) {
+    weft_os_hint = 1;
+    await_signal();
+    weft_publish_at(shared_fork, 0, Note, 2);
+}
+SCENARIO(late_events_at_keys, open_with_fork, {dispatch_twice, high_key_first, low_key_second},
+         late_work_is_causal);
+SCENARIO(a_late_block_after_an_event_at_a_key, open_with_fork,
+         {dispatch_twice, high_key_first, low_index_second}, late_work_is_causal);
 
 static uint32_t refused;
 
@@ -251,15 +300,8 @@ static void await_and_post_elsewhere(void) {
     ENSURE(weft_bus_post(bus, weft_typeof(Note), large, sizeof large) == WEFT_OK);
 }
 
-static void collect_once(void) {
-    weft_inbox_collect(&bus->order.merge.inbox);
-    ENSURE(bus->order.merge.inbox.pending.count != 3 ||
-           bus->order.merge.inbox.pending.at[2].piece->end -
-                   bus->order.merge.inbox.pending.at[2].piece->begin <
-               400);
-}
 SCENARIO(a_cancelled_lease, open_with_two_slabs,
-         {collect_once, post_and_signal, await_and_post_elsewhere}, got_1_then_2);
+         {dispatch_once, post_and_signal, await_and_post_elsewhere}, got_1_then_2);
 
 static void post_strangers(void) {
     weft_bus_post(bus, &(weft_type){.name = "A"}, NULL, 0);

@@ -25,6 +25,11 @@ for compiler in gcc clang-14; do
     $compiler -std=c11 "${flags[@]}" "$SOURCE"/examples/*.c
     $compiler -std=c++17 -fopenmp "${flags[@]}" "$SOURCE"/examples/*.cpp
 
+    printf '%s\n' '#include <weft/weft.h>' 'WEFT_DECLARE_SIGNAL(Hit); WEFT_DECLARE_SIGNAL(Miss);' \
+        'weft_verdict on_hit(const Miss *, weft_writer *, void *); WEFT_HANDLER(Hit, on_hit);' >bad.c
+    exits 1 "$compiler" -std=c11 -w -fsyntax-only "-I$SOURCE/bus/include" bad.c
+    has err 'on_hit must be: weft_verdict on_hit.const Hit'
+
     refuses 'struct Say { std::string line; }; WEFT_DECLARE(Say);' 'must be trivially copyable. Replace strings'
     refuses 'struct Hit {}; auto *type = weft::type_of<Hit>();' 'Put WEFT_DECLARE.Name. after the struct'
     refuses 'WEFT_DECLARE_SIGNAL(Hit); auto hits = weft::subscribe<Hit>(nullptr, [](int) {});' 'A handler takes'

@@ -6,6 +6,7 @@
 #include <weft/delay.h>
 #include <weft/field.h>
 #include <weft/glfw.h>
+#include <weft/handler.h>
 #include <weft/input.h>
 #include <weft/jobs.h>
 #include <weft/keys.h>
@@ -105,6 +106,9 @@ FUNCTION(weft_writer_publish, weft_result, weft_writer *, const weft_type *, con
 FUNCTION(weft_writer_emplace, void *, weft_writer *, const weft_type *, size_t);
 FUNCTION(weft_writer_failure, weft_result, const weft_writer *);
 FUNCTION(weft_bus_post, weft_result, weft_bus *, const weft_type *, const void *, size_t);
+FUNCTION(weft_fork_publish, weft_result, weft_fork, uint64_t, const weft_type *, const void *, size_t);
+FUNCTION(weft_writer_bus, weft_bus *, const weft_writer *);
+FUNCTION(weft_writer_event, const weft_event *, const weft_writer *);
 FUNCTION(weft_bus_bookkeeping, weft_memory, const weft_bus *);
 FUNCTION(weft_bus_on_trim, weft_result, weft_bus *, void (*)(void *), void *, const void *);
 FUNCTION(weft_jobs_create, weft_result, const weft_jobs_desc *, weft_jobs **);

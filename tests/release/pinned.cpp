@@ -55,6 +55,7 @@ void sending(const weft_event *event) {
     gives<weft_result>(weft::register_types<Hit, Spark, Pause>(bus));
     gives<weft_result>(weft::publish(forked, Hit{}));
     gives<weft_result>(weft::publish<Spark>(forked, {1}));
+    gives<weft_result>(weft::publish_at(weft_writer_fork(open), 1, Hit{}));
     gives<weft_result>(weft::post(bus, Pause{}));
     gives<weft_sent>(weft::send(bus, Hit{}));
     gives<weft_result>(weft::delay(open, weft_in_frames(1, 0), Hit{}));

@@ -31,6 +31,11 @@ const weft_field pinned_fields[] = {
 #endif
 _Static_assert(WEFT_FOREVER + 1 == 0, "WEFT_FOREVER");
 
+static weft_verdict on_hit(const PinnedHit *hit, weft_writer *writer, void *user) {
+    return hit && writer && user ? WEFT_HANDLED : WEFT_IGNORED;
+}
+WEFT_HANDLER(PinnedHit, on_hit);
+
 #define GIVES(T, expression) _Generic(expression, T : (void)(expression))
 
 int pinned_macros(weft_bus *bus, weft_jobs *jobs, weft_scene *scene, const weft_event *event,
@@ -62,5 +67,10 @@ int pinned_macros(weft_bus *bus, weft_jobs *jobs, weft_scene *scene, const weft_
     GIVES(weft_result, weft_spawn(scene, writer, .parts = WEFT_PARTS(WEFT_PART(PinnedPause))));
     GIVES(weft_part, WEFT_PART(PinnedHit, .target = 1));
     GIVES(PinnedHit *, weft_get(scene, 1, PinnedHit));
+    GIVES(weft_result, weft_listen(bus, on_hit));
+    GIVES(weft_result, weft_listen(bus, on_hit, .user = &hit, .priority = 1));
+    GIVES(weft_result, weft_publish_at(weft_writer_fork(writer), 1, PinnedPause));
+    GIVES(weft_result, weft_publish_at(weft_writer_fork(writer), 1, PinnedHit, .target = 1));
+    GIVES(weft_result, weft_publish_value_at(weft_writer_fork(writer), 1, PinnedHit, &hit));
     return 0;
 }

@@ -170,6 +170,30 @@ TEST(replay, reads_a_regular_chunk_that_was_stored_by_columns) {
     }
 }
 
+// Ties arrive in one order when recorded, and in the other when replayed.
+static void publish_contacts(bool backwards) {
+    weft_register(bus, Pair);
+    weft_fork fork = weft_writer_fork(writer);
+    for (uint32_t i = 0; i < 100; i++)
+        weft_publish_at(fork, (backwards ? 99 - i : i) % 7, Pair, backwards ? 99 - i : i, 0);
+}
+
+TEST(replay, agrees_on_events_at_keys_whichever_came_first) {
+    make_path();
+    weft_recorder *recorder;
+    CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path}, &recorder));
+    publish_contacts(false);
+    end_frame();
+    CHECK_OK(weft_recorder_destroy(recorder));
+    rig_open(NULL);
+    weft_replay *replay;
+    CHECK_OK(weft_replay_create(bus, path, &replay));
+    for (double dt; weft_replay_next(replay, &dt); weft_end_frame(bus, dt)) publish_contacts(true);
+    CHECK_OK(weft_replay_result(replay));
+    CHECK_EQ(weft_bus_frame(bus), 1);
+    weft_replay_destroy(replay);
+}
+
 static bool only_notes(const weft_type *type, void *user) {
     (void)user;
     return strcmp(type->name, "Note") == 0;

@@ -27,7 +27,10 @@ static void freeze(int signal) {
 static void produce_once(uint32_t round) {
     weft_writer outside = weft_writer_open(bus);
     sent[0] += weft_post(bus, Note, sent[0]) == WEFT_OK;
-    weft_writer child = weft_writer_begin(weft_writer_fork(&outside), 0);
+    weft_fork fork = weft_writer_fork(&outside);
+    accepted_total += weft_publish_at(fork, 2, Ping) == WEFT_OK;
+    accepted_total += weft_publish_at(fork, 1, Ash, 0) == WEFT_OK;
+    weft_writer child = weft_writer_begin(fork, 0);
     accepted_total += weft_publish(&child, Ash, 0) == WEFT_OK;
     accepted_total += weft_emplace(&child, Alarm, round % 16 ? 4 : 30000) != NULL;
     weft_writer_end(&child);
@@ -67,12 +70,14 @@ TEST(rule_10_progress, a_producer_frozen_anywhere_holds_up_nobody_and_loses_noth
         pthread_kill(producer, SIGUSR1);
         while (sem_wait(&frozen) != 0) continue;
         delivered += end_frame().delivered + end_frame().delivered;
-        weft_writer other = weft_writer_begin(weft_writer_fork(writer), 0);
-        CHECK_OK(weft_post(bus, Other, 2));
+        weft_fork fork = weft_writer_fork(writer);
+        weft_writer other = weft_writer_begin(fork, 0);
+        CHECK_OK(weft_post(bus, Other, 3));
+        CHECK_OK(weft_publish_at(fork, 1, Other, 2));
         CHECK_OK(weft_publish(&other, Other, 1));
         CHECK_OK(weft_writer_end(&other));
-        delivered += end_frame().delivered - 2;
-        CHECK_SEEN("1 2");
+        delivered += end_frame().delivered - 3;
+        CHECK_SEEN("1 2 3");
         sem_post(&thawed);
     }
     stop = true;

@@ -7,6 +7,20 @@ void ref_append(RefList *list, RefEvent event) {
     list->at[list->count++] = event;
 }
 
+static bool ties_before(RefEvent a, RefEvent b) {
+    return a.type != b.type     ? a.type < b.type
+           : a.value != b.value ? a.value < b.value
+                                : a.key < b.key;
+}
+
+void ref_append_tied(RefList *list, size_t first, RefEvent event) {
+    ref_append(list, event);
+    for (size_t i = list->count - 1; i > first && ties_before(event, list->at[i - 1]); i--) {
+        list->at[i] = list->at[i - 1];
+        list->at[i - 1] = event;
+    }
+}
+
 static void move_all(RefList *to, RefList *from) {
     for (size_t i = 0; i < from->count; i++) ref_append(to, from->at[i]);
     from->count = 0;

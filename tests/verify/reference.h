@@ -52,5 +52,8 @@ typedef struct RefBus {
 } RefBus;
 
 void ref_append(RefList *list, RefEvent event);
+
+/// Adds an event among those from `first` on, which share its key.
+void ref_append_tied(RefList *list, size_t first, RefEvent event);
 bool ref_subscribe(RefBus *bus, RefSubscriber subscriber);
 void ref_dispatch(RefBus *bus);

@@ -16,6 +16,8 @@ enum { TYPE_COUNT = COUNT(TYPES) };
 typedef struct Pair {
     uint32_t value, key;
 } Pair;
+WEFT_DECLARE(Pair);
+WEFT_DEFINE(Pair, .fields = WEFT_FIELDS(Pair, value, key));
 
 static bool real;
 static bool flooded; // Handlers publish nothing meanwhile, since the budget may refuse it.
@@ -39,6 +41,21 @@ static void emit(weft_writer *out, bool outside, RefEvent event) {
         CHECK_OK(weft_writer_publish(out, &types[event.type], &pair, sizeof pair));
 }
 
+// Up to three events at one key, with few enough values to tie deep into their fields.
+static void act_at_key(weft_fork fork, uint64_t key, uint64_t state) {
+    RefList *own = &reference.state.own;
+    for (size_t first = own->count, left = random_below(&state, 4); left--;) {
+        RefEvent event = {.type = (int)random_below(&state, 3) * 2,
+                          .value = random_below(&state, 2)};
+        event.key = random_below(&state, 3);
+        Pair pair = {event.value, event.key};
+        if (real)
+            CHECK_OK(weft_fork_publish(fork, key, &types[event.type], &pair, sizeof pair));
+        else
+            ref_append_tied(own, first, event);
+    }
+}
+
 // The real children run backwards, after their parent has gone on.
 static void act(weft_writer *out, uint64_t state, int depth) {
     uint32_t choice = random_below(&state, 20), wait = random_below(&state, 4);
@@ -50,17 +67,30 @@ static void act(weft_writer *out, uint64_t state, int depth) {
     *(choice % 2 ? &event.frames : &event.seconds) = event.delayed ? wait : 0;
     if (choice == 4) event.type = -1;
     weft_fork fork = real && choice > 16 ? weft_writer_fork(out) : (weft_fork){0};
+    // Now and then a run of one type, for typed handlers to be in the middle of.
+    for (uint32_t i = 0; choice == 6 && i < wait; i++, event.value++) emit(out, false, event);
     if (real) emit(out, choice == 5 && depth == 0, event);
     for (uint64_t i = 0; choice > 16 && depth < 3 && i < wait; i++) {
         uint64_t index = real ? wait - 1 - i : i;
         weft_writer child = weft_writer_begin(fork, index << 40);
+        if (!real) act_at_key(fork, index << 40, state + index);
         act(&child, state + 1000 * (index + 1), depth + 1);
         weft_writer_end(&child);
+        if (real) act_at_key(fork, index << 40, state + index);
     }
     if (!real) emit(out, choice == 5 && depth == 0, event);
 }
 
-static weft_handler on_event;
+static int respond(size_t subscriber, const RefEvent *events, size_t count);
+
+// All types have the layout of a Pair, so one typed handler serves for each.
+static weft_verdict on_pair(const Pair *pair, weft_writer *out, void *user) {
+    (void)out;
+    return (weft_verdict)respond((size_t)user, &(RefEvent){.value = pair->value, .key = pair->key},
+                                 1);
+}
+WEFT_HANDLER(Pair, on_pair);
+
 static weft_span_handler on_spans;
 
 static void change_subscriptions(uint64_t *state, bool adding) {
@@ -76,40 +106,38 @@ static void change_subscriptions(uint64_t *state, bool adding) {
     added.key = random_below(state, 5);
     added.keyed = TYPES[added.type].keyed && added.key < 3;
     added.spans = TYPES[added.type].batched && added.key < 2;
-    weft_subscription_desc desc = {.handler = added.spans ? NULL : on_event,
+    bool typed = !added.spans && id_count % 4;
+    weft_subscription_desc desc = {.handler = added.spans ? NULL : on_pair_weft_one,
                                    .span_handler = added.spans ? on_spans : NULL,
                                    .user = TAG(id_count),
                                    .priority = added.priority,
                                    .key = added.keyed ? added.key : 0,
                                    .keyed = added.keyed,
                                    .id = &ids[id_count]};
-    id_count += real ? weft_bus_subscribe(bus, &types[added.type], &desc) == WEFT_OK
+    id_count += real ? weft_bus_listen_(bus, &types[added.type], typed ? on_pair_weft_run : NULL,
+                                        &desc) == WEFT_OK
                      : ref_subscribe(&reference, added);
 }
 
 static int respond(size_t subscriber, const RefEvent *events, size_t count) {
     uint64_t state = subscriber;
     see((uint32_t)subscriber);
-    for (size_t i = 0; i < count; i++) see((uint32_t)(state = state * 31 + events[i].value));
+    for (size_t i = 0; i < count; i++)
+        see((uint32_t)(state = state * 31 + events[i].value + 2 * (uint64_t)events[i].key));
     uint32_t choice = random_below(&state, 60);
     if (choice < 10 && !flooded) act(writer, state, 0);
     if (choice == 10 || choice == 11) change_subscriptions(&state, choice == 10);
     return choice % 7 == 0 ? CONSUMED : (int)(choice % 2);
 }
 
-static weft_verdict on_event(const weft_event *event, weft_writer *out, void *user) {
-    (void)out;
-    const Pair *pair = weft_event_payload(event, NULL);
-    return (weft_verdict)respond((size_t)user, &(RefEvent){.value = pair->value}, 1);
-}
-
 static weft_verdict on_spans(const weft_batch *batch, weft_writer *out, void *user) {
     (void)out;
     static RefEvent events[MOST];
     for (const weft_span *span = batch->spans; span != batch->spans + batch->span_count; span++)
-        for (size_t i = 0; i < span->count; i++)
-            events[span->first + i].value =
-                *(const uint32_t *)((const char *)span->payloads + i * span->size);
+        for (size_t i = 0; i < span->count; i++) {
+            const Pair *pair = (const Pair *)((const char *)span->payloads + i * span->size);
+            events[span->first + i] = (RefEvent){.value = pair->value, .key = pair->key};
+        }
     return (weft_verdict)respond((size_t)user, events, batch->event_count);
 }
 
@@ -202,6 +230,7 @@ static void open_bus(void) {
     for (size_t i = TYPE_COUNT; i--;) {
         types[i] = (weft_type){.name = TYPES[i].name,
                                .size = sizeof(Pair),
+                               .fields = weft_typeof(Pair)->fields,
                                .batched = TYPES[i].batched,
                                .command = TYPES[i].command,
                                .keep_last = TYPES[i].keep_last};

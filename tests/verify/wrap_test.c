@@ -5,18 +5,22 @@
 #include "rig.h"
 
 TEST(wrapping, epochs_tickets_and_pool_tags) {
-    for (uint32_t margin = 0; margin < 12; margin++) {
+    for (uint32_t round = 0; round < 24; round++) {
+        uint32_t margin = round / 2;
         rig_open(NULL);
         WATCH(Note);
         bus->producers.lanes.epoch = UINT32_MAX - margin;
-        bus->producers.lanes.tickets = UINT64_MAX - margin;
+        bus->producers.lanes.tickets =
+            (UINT64_MAX >> round % 2 * 16) - margin; // Marks hold 48 bits.
         bus->producers.slabs.free[0].top += (uint64_t)(UINT32_MAX - margin) << 32;
-        for (int round = 0; round < 4; round++) {
+        for (int frame = 0; frame < 4; frame++) {
             weft_fork fork = weft_writer_fork(writer);
             end_frame();
             weft_writer held = weft_writer_open(bus); // Moves the rest to another lane.
             weft_publish(&held, Note, 6);
-            for (uint32_t i = 1; i <= 3; i++) note_on(fork, 9 - i, i);
+            note_on(fork, 9, 1);
+            weft_publish_at(fork, 8, Note, 2);
+            note_on(fork, 7, 3);
             for (uint32_t i = 4; i <= 5; i++) weft_post(bus, Note, i);
             weft_writer_end(&held);
             CHECK_EQ(end_frame().late, 3);

@@ -36,9 +36,8 @@ void bullets_step(Game *game, weft_writer *writer) {
                       .run = fire_turrets, .user = game, .grain = 256);
 }
 
-static weft_verdict add_bullet(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict add_bullet(const Shot *shot, weft_writer *writer, void *user) {
     Game *game = user;
-    const Shot *shot = weft_payload(event, Shot);
     Bullet *bullet =
         game->bullet_count < game->max_bullets ? weft_pool_take(game->bullet_pool) : NULL;
     if (!bullet) return WEFT_IGNORED;
@@ -50,16 +49,17 @@ static weft_verdict add_bullet(const weft_event *event, weft_writer *writer, voi
     if (shot->by_player) weft_publish(writer, Sound, SOUND_SHOT);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Shot, add_bullet);
 
-static weft_verdict spend_bullet(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict spend_bullet(const Hit *hit, weft_writer *writer, void *user) {
     Game *game = user;
-    const Hit *hit = weft_payload(event, Hit);
     Bullet *bullet = game->bullets[hit->bullet];
     bullet->life = 0;
     weft_publish(writer, Damage, .target = hit->target, .amount = bullet->by_player ? 15 : 6,
                  .by_player = bullet->by_player);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Hit, spend_bullet);
 
 bool bullets_start(Game *game) {
     game->max_bullets = (size_t)game->districts * game->districts * 8 + 64;
@@ -68,6 +68,5 @@ bool bullets_start(Game *game) {
                            .capacity = game->max_bullets,
                            .allocator = *weft_bus_allocator(game->bus)};
     return game->bullets && !weft_pool_create(&desc, &game->bullet_pool) &&
-           !weft_subscribe(game->bus, Shot, HANDLER(add_bullet)) &&
-           !weft_subscribe(game->bus, Hit, HANDLER(spend_bullet));
+           !LISTEN(game, add_bullet) && !LISTEN(game, spend_bullet);
 }

@@ -2,9 +2,8 @@
 // tagged with the victim so that another hit can put it off.
 #include "game.h"
 
-static weft_verdict chill(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict chill(const Damage *damage, weft_writer *writer, void *user) {
     Game *game = user;
-    const Damage *damage = weft_payload(event, Damage);
     Body *body = weft_get(game->scene, damage->target, Body);
     if (!body || damage->by_player || body->kind == KIND_PLAYER) return WEFT_IGNORED;
     if (!body->chilled) {
@@ -18,10 +17,11 @@ static weft_verdict chill(const weft_event *event, weft_writer *writer, void *us
     weft_delay(writer, weft_in_seconds(1.5, damage->target), Thaw, damage->target);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Damage, chill);
 
-static weft_verdict thaw(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict thaw(const Thaw *event, weft_writer *writer, void *user) {
     Game *game = user;
-    weft_object who = weft_payload(event, Thaw)->who;
+    weft_object who = event->who;
     Chill *held = weft_get(game->scene, who, Chill);
     if (!held) return WEFT_IGNORED;
     weft_pool_return(game->debuff_pool, held->debuff);
@@ -30,11 +30,12 @@ static weft_verdict thaw(const weft_event *event, weft_writer *writer, void *use
     weft_object_remove(game->scene, writer, who, weft_typeof(Chill), 0);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Thaw, thaw);
 
 // The object can still be read here.
-static weft_verdict release(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict release(const weft_object_destroyed *event, weft_writer *writer, void *user) {
     Game *game = user;
-    weft_object who = weft_payload(event, weft_object_destroyed)->object;
+    weft_object who = event->object;
     const Chill *held = weft_get(game->scene, who, Chill);
     if (held && held->debuff) {
         weft_pool_return(game->debuff_pool, held->debuff);
@@ -42,13 +43,12 @@ static weft_verdict release(const weft_event *event, weft_writer *writer, void *
     }
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(weft_object_destroyed, release);
 
 bool chill_start(Game *game) {
     weft_pool_desc desc = {.size = sizeof(Debuff),
                            .capacity = game->crowd / 4,
                            .allocator = *weft_bus_allocator(game->bus)};
-    return !weft_pool_create(&desc, &game->debuff_pool) &&
-           !weft_subscribe(game->bus, Damage, HANDLER(chill), .priority = -1) &&
-           !weft_subscribe(game->bus, Thaw, HANDLER(thaw)) &&
-           !weft_subscribe(game->bus, weft_object_destroyed, HANDLER(release));
+    return !weft_pool_create(&desc, &game->debuff_pool) && !LISTEN(game, chill, .priority = -1) &&
+           !LISTEN(game, thaw) && !LISTEN(game, release);
 }

@@ -2,19 +2,18 @@
 #include "game.h"
 
 // Runs first, and keeps the damage from every later handler while the shield lasts.
-static weft_verdict absorb(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict absorb(const Damage *damage, weft_writer *writer, void *user) {
     Game *game = user;
-    const Damage *damage = weft_payload(event, Damage);
     Shield *shield = weft_get(game->scene, damage->target, Shield);
     if (!shield || shield->strength <= 0) return WEFT_IGNORED;
     shield->strength -= damage->amount;
     weft_publish(writer, Sound, SOUND_SHIELD);
     return WEFT_CONSUMED;
 }
+WEFT_HANDLER(Damage, absorb);
 
-static weft_verdict wound(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict wound(const Damage *damage, weft_writer *writer, void *user) {
     Game *game = user;
-    const Damage *damage = weft_payload(event, Damage);
     Body *body = weft_get(game->scene, damage->target, Body);
     if (!body || body->health <= 0) return WEFT_HANDLED;
     body->health -= damage->amount;
@@ -22,10 +21,10 @@ static weft_verdict wound(const weft_event *event, weft_writer *writer, void *us
     if (body->health <= 0) weft_publish(writer, Death, damage->target, damage->by_player);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Damage, wound);
 
-static weft_verdict bury(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict bury(const Death *death, weft_writer *writer, void *user) {
     Game *game = user;
-    const Death *death = weft_payload(event, Death);
     const Body *body = weft_get(game->scene, death->who, Body);
     if (!body) return WEFT_IGNORED;
     effects_burst(game, writer, body->at, KINDS[body->kind].colour, death->by_player ? 22 : 10);
@@ -34,15 +33,15 @@ static weft_verdict bury(const weft_event *event, weft_writer *writer, void *use
     weft_object_destroy(game->scene, writer, death->who);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Death, bury);
 
-static weft_verdict add_score(const weft_event *event, weft_writer *writer, void *user) {
-    ((Game *)user)->score += weft_payload(event, Score)->points;
+static weft_verdict add_score(const Score *event, weft_writer *writer, void *user) {
+    ((Game *)user)->score += event->points;
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Score, add_score);
 
 bool combat_start(Game *game) {
-    return !weft_subscribe(game->bus, Damage, HANDLER(absorb), .priority = 10) &&
-           !weft_subscribe(game->bus, Damage, HANDLER(wound)) &&
-           !weft_subscribe(game->bus, Death, HANDLER(bury)) &&
-           !weft_subscribe(game->bus, Score, HANDLER(add_score));
+    return !LISTEN(game, absorb, .priority = 10) && !LISTEN(game, wound) && !LISTEN(game, bury) &&
+           !LISTEN(game, add_score);
 }

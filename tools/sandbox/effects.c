@@ -31,13 +31,14 @@ void effects_step(Game *game) {
     }
 }
 
-static weft_verdict play_sound(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict play_sound(const Sound *event, weft_writer *writer, void *user) {
     ((Game *)user)->sounds++;
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Sound, play_sound);
 
 bool effects_start(Game *game) {
     return !weft_subscribe(game->bus, Particle, .span_handler = keep, .user = game,
                            .owner = game) &&
-           !weft_subscribe(game->bus, Sound, HANDLER(play_sound));
+           !LISTEN(game, play_sound);
 }

@@ -61,9 +61,8 @@ void enemies_collide(Game *game, weft_writer *writer) {
 }
 
 // Each push starts from where the ones before it left off, so their order matters.
-static weft_verdict push_apart(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict push_apart(const Bump *bump, weft_writer *writer, void *user) {
     const Game *game = user;
-    const Bump *bump = weft_payload(event, Bump);
     Body *a = weft_get(game->scene, bump->a, Body), *b = weft_get(game->scene, bump->b, Body);
     if (!a || !b) return WEFT_IGNORED;
     Vector gap = minus(b->at, a->at);
@@ -73,6 +72,7 @@ static weft_verdict push_apart(const weft_event *event, weft_writer *writer, voi
     b->at = plus(b->at, push);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Bump, push_apart);
 
 static void spawn(Game *game, weft_writer *writer, size_t district) {
     float roll = game_roll(game);
@@ -88,9 +88,9 @@ static void spawn(Game *game, weft_writer *writer, size_t district) {
 }
 
 // A wave makes up the crowd's losses, and orders the next wave.
-static weft_verdict spawn_wave(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict spawn_wave(const SpawnWave *event, weft_writer *writer, void *user) {
     Game *game = user;
-    uint32_t number = weft_payload(event, SpawnWave)->number;
+    uint32_t number = event->number;
     size_t missing = game->crowd - weft_scene_layer(game->scene, LAYER_ENEMIES).count;
     size_t districts = (size_t)game->districts * game->districts;
     for (size_t i = 0; i < missing; i++)
@@ -98,9 +98,9 @@ static weft_verdict spawn_wave(const weft_event *event, weft_writer *writer, voi
     weft_delay(writer, weft_in_seconds(0.5, 0), SpawnWave, number + 1);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(SpawnWave, spawn_wave);
 
 bool enemies_start(Game *game) {
-    return !weft_subscribe(game->bus, Bump, HANDLER(push_apart)) &&
-           !weft_subscribe(game->bus, SpawnWave, HANDLER(spawn_wave)) &&
+    return !LISTEN(game, push_apart) && !LISTEN(game, spawn_wave) &&
            !weft_publish(weft_bus_writer(game->bus), SpawnWave, .number = 0);
 }

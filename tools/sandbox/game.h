@@ -99,6 +99,12 @@ float game_roll(Game *game);
 /// Designators for a subscription that ends with the game.
 #define HANDLER(function) .handler = (function), .name = #function, .user = game, .owner = game
 
+/// LISTEN(game, function, designators...) is the same for a typed handler.
+#define LISTEN(...) LISTEN_(__VA_ARGS__, )
+#define LISTEN_(game, function, ...)                                                       \
+    weft_listen((game)->bus, function, .name = #function, .user = (game), .owner = (game), \
+                __VA_ARGS__)
+
 // The systems. Each `_start` subscribes, and returns false after a diagnostic.
 
 bool grid_create(Game *game);

@@ -21,14 +21,15 @@ static void *load(void *bus) {
     return NULL;
 }
 
-static weft_verdict lay_floor(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict lay_floor(const FloorLoaded *event, weft_writer *writer, void *user) {
     Game *game = user;
-    game->floor = *weft_payload(event, FloorLoaded);
+    game->floor = *event;
     game->has_floor = true;
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(FloorLoaded, lay_floor);
 
 bool loader_start(Game *game) {
-    return game->loading = !weft_subscribe(game->bus, FloorLoaded, HANDLER(lay_floor)) &&
+    return game->loading = !LISTEN(game, lay_floor) &&
                            pthread_create(&game->loader, NULL, load, game->bus) == 0;
 }

@@ -4,14 +4,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static weft_verdict adopt_setup(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict adopt_setup(const Setup *setup, weft_writer *writer, void *user) {
     Options *options = user;
-    const Setup *setup = weft_payload(event, Setup);
     if (!options->has_seed) options->seed = (long long)setup->seed;
     if (!options->has_entities && setup->crowd && setup->crowd <= MAX_CROWD)
         options->entities = (int)setup->crowd;
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Setup, adopt_setup);
 
 static void stay_quiet(const weft_diagnostic *diagnostic, void *user) {
 }
@@ -24,7 +24,7 @@ static void read_setup(Options *options) {
     double dt;
     if (weft_bus_create(&(weft_bus_desc){.logger.log = stay_quiet}, &bus) != WEFT_OK) return;
     weft_register(bus, Setup);
-    weft_subscribe(bus, Setup, .handler = adopt_setup, .user = options);
+    weft_listen(bus, adopt_setup, .user = options);
     if (weft_replay_create(bus, options->replay, &replay) == WEFT_OK &&
         weft_replay_next(replay, &dt))
         weft_dispatch(bus);

@@ -34,14 +34,15 @@ void player_step(Game *game, weft_writer *writer) {
     fire(game, writer);
 }
 
-static weft_verdict note_hurt(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict note_hurt(const Damage *event, weft_writer *writer, void *user) {
     Game *game = user;
     game->player.hurt_at = game->steps;
     return WEFT_IGNORED;
 }
+WEFT_HANDLER(Damage, note_hurt);
 
 // The player is never buried, but pays half the score for a new life.
-static weft_verdict revive(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict revive(const Death *event, weft_writer *writer, void *user) {
     Game *game = user;
     effects_burst(game, writer, game->player.at, KINDS[KIND_PLAYER].colour, 120);
     game->score /= 2;
@@ -49,16 +50,17 @@ static weft_verdict revive(const weft_event *event, weft_writer *writer, void *u
     weft_get(game->scene, game->player.object, Shield)->strength = PLAYER_SHIELD;
     return WEFT_CONSUMED;
 }
+WEFT_HANDLER(Death, revive);
 
-static weft_verdict meet(const weft_event *event, weft_writer *writer, void *user) {
+static weft_verdict meet(const weft_object_created *created, weft_writer *writer, void *user) {
     Game *game = user;
-    const weft_object_created *created = weft_payload(event, weft_object_created);
     if (created->layer != LAYER_PLAYER) return WEFT_HANDLED;
     game->player.object = created->object;
-    weft_subscribe(game->bus, Damage, HANDLER(note_hurt), .key = created->object, .priority = 20);
-    weft_subscribe(game->bus, Death, HANDLER(revive), .key = created->object, .priority = 10);
+    LISTEN(game, note_hurt, .key = created->object, .priority = 20);
+    LISTEN(game, revive, .key = created->object, .priority = 10);
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(weft_object_created, meet);
 
 // The aim depends on the window's size, which a replay may not share. So it enters the simulation
 // as an outside event of its own.
@@ -72,11 +74,12 @@ static weft_verdict point(const weft_event *event, weft_writer *writer, void *us
     return WEFT_HANDLED;
 }
 
-static weft_verdict take_aim(const weft_event *event, weft_writer *writer, void *user) {
-    Vector direction = weft_payload(event, Aim)->direction;
+static weft_verdict take_aim(const Aim *event, weft_writer *writer, void *user) {
+    Vector direction = event->direction;
     if (squared(direction) > 0) ((Game *)user)->player.aim = direction;
     return WEFT_HANDLED;
 }
+WEFT_HANDLER(Aim, take_aim);
 
 bool player_start(Game *game) {
     weft_bus *bus = game->bus;
@@ -85,9 +88,8 @@ bool player_start(Game *game) {
                                       .handler = weft_input_handler, .user = &game->input,
                                       .owner = game) &&
            !weft_subscribe(bus, weft_window_resized, HANDLER(point)) &&
-           !weft_subscribe(bus, weft_mouse_moved, HANDLER(point)) &&
-           !weft_subscribe(bus, Aim, HANDLER(take_aim)) &&
-           !weft_subscribe(bus, weft_object_created, HANDLER(meet)) &&
+           !weft_subscribe(bus, weft_mouse_moved, HANDLER(point)) && !LISTEN(game, take_aim) &&
+           !LISTEN(game, meet) &&
            !weft_spawn(game->scene, weft_bus_writer(bus), .layer = LAYER_PLAYER, .name = "player",
                        .parts =
                            WEFT_PARTS(WEFT_PART(Body, .health = PLAYER_HEALTH, .kind = KIND_PLAYER),

@@ -1,106 +1,112 @@
-// Items mostly come as one ascent per thread, which merging handles in one pass for two. Keys in no
-// order, such as physics contacts, are first dealt into about one bucket each.
+// Items often come as one ascent for each of two threads, which one merge handles. Others, such as
+// physics contacts, get a radix sort.
 #include "sort.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <string.h>
 
-enum { FEW_ITEMS = 16, FEW_ASCENTS = 2 };
+enum { FEW_ITEMS = 32, MOST_DIGIT_BITS = 11 };
 
 static bool sorts_before(const SortItem *a, const SortItem *b) {
     return a->key < b->key;
 }
 
-// `to` may be `from`.
-static void insertion_sort(SortItem *to, const SortItem *from, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        SortItem item = from[i];
+static void insertion_sort(SortItem *items, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        SortItem item = items[i];
         size_t j = i;
-        for (; j > 0 && sorts_before(&item, &to[j - 1]); j--) to[j] = to[j - 1];
-        to[j] = item;
+        for (; j > 0 && sorts_before(&item, &items[j - 1]); j--) items[j] = items[j - 1];
+        items[j] = item;
     }
 }
 
 static const SortItem *ascent_end(const SortItem *item, const SortItem *end) {
-    if (item == end) return end;
     do item++;
     while (item != end && !sorts_before(item, item - 1));
     return item;
 }
 
+// Each step waits for the one before, so it works from both ends at once while they are far apart.
 static void merge_ascents(const SortItem *left, const SortItem *middle, const SortItem *end,
                           SortItem *out) {
-    const SortItem *right = middle;
-    while (left != middle && right != end) {
+    const SortItem *right = middle, *left_end = middle, *right_end = end;
+    SortItem *out_end = out + (end - left);
+    while (left_end - left >= 2 && right_end - right >= 2) {
         bool take_right = sorts_before(right, left);
+        bool take_left = sorts_before(right_end - 1, left_end - 1);
         *out++ = *(take_right ? right : left);
+        *--out_end = *(take_left ? left_end - 1 : right_end - 1);
         right += take_right;
         left += !take_right;
+        left_end -= take_left;
+        right_end -= !take_left;
     }
-    memcpy(out, left, (size_t)(middle - left) * sizeof *out);
-    memcpy(out + (middle - left), right, (size_t)(end - right) * sizeof *out);
-}
-
-static void merge_sort(SortItem *items, size_t count, SortItem *spare) {
-    SortItem *from = items, *to = spare;
-    for (size_t merges = 2; merges > 1;) {
-        merges = 0;
-        for (const SortItem *left = from, *end; left != from + count; left = end, merges++) {
-            const SortItem *middle = ascent_end(left, from + count);
-            end = ascent_end(middle, from + count);
-            merge_ascents(left, middle, end, to + (left - from));
-        }
-        SortItem *merged = to;
-        to = from;
-        from = merged;
-    }
-    if (from != items) memcpy(items, from, count * sizeof *items);
+    while (left != left_end && right != right_end)
+        *out++ = *(sorts_before(right, left) ? right++ : left++);
+    while (left != left_end) *out++ = *left++;
+    while (right != right_end) *out++ = *right++;
 }
 
 static void sort_items(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets);
 
-// Deals the items into one or two buckets each, by where their keys lie between the extremes.
-static void bucket_sort(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets) {
+static void count_to_start(uint32_t *buckets, size_t count) {
+    uint32_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t size = buckets[i];
+        buckets[i] = total;
+        total += size;
+    }
+}
+
+// Sorts by two digits of where the keys lie between their extremes. That tells most items apart,
+// and those that it does not are sorted again among themselves.
+static void radix_sort(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets) {
     uint64_t least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
         if (items[i].key < least) least = items[i].key;
         if (items[i].key > most) most = items[i].key;
     }
-    unsigned shift = 0;
-    while ((most - least) >> shift >= 2 * count) shift++;
-    size_t bucket_count = (size_t)((most - least) >> shift) + 1;
+    unsigned bits = 4, shift = 0;
+    while (bits < MOST_DIGIT_BITS && (size_t)1 << 2 * bits < 16 * count) bits++;
+    while ((most - least) >> shift >> 2 * bits) shift++;
+    size_t digits = (size_t)1 << bits;
+    assert(digits <= count);
 
-    memset(buckets, 0, bucket_count * sizeof *buckets);
-    for (size_t i = 0; i < count; i++) buckets[(items[i].key - least) >> shift]++;
-    uint32_t total = 0, sizes = 0;
-    for (size_t i = 0; i < bucket_count; i++) {
-        uint32_t size = buckets[i];
-        buckets[i] = total;
-        total += size;
-        sizes |= size;
+    uint32_t *low = memset(buckets, 0, 2 * digits * sizeof *buckets), *high = low + digits;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t place = (items[i].key - least) >> shift;
+        low[place & (digits - 1)]++;
+        high[place >> bits]++;
     }
-    for (size_t i = 0; i < count; i++) spare[buckets[(items[i].key - least) >> shift]++] = items[i];
+    count_to_start(low, digits);
+    count_to_start(high, digits);
+    for (size_t i = 0; i < count; i++)
+        spare[low[(items[i].key - least) >> shift & (digits - 1)]++] = items[i];
+    for (size_t i = 0; i < count; i++)
+        items[high[(spare[i].key - least) >> shift >> bits]++] = spare[i];
 
-    // Keys that cluster leave full buckets, which are dealt again.
-    for (size_t first = 0, end = 1; sizes >= FEW_ITEMS && shift && first < count; first = end++) {
-        uint64_t bucket = (spare[first].key - least) >> shift;
-        while (end < count && (spare[end].key - least) >> shift == bucket) end++;
-        if (end - first >= FEW_ITEMS) sort_items(spare + first, end - first, items, buckets);
+    for (size_t i = 1; shift && i < count; i++) {
+        if (!sorts_before(&items[i], &items[i - 1])) continue;
+        uint64_t place = (items[i].key - least) >> shift;
+        size_t first = i - 1;
+        while (first > 0 && (items[first - 1].key - least) >> shift == place) first--;
+        while (i + 1 < count && (items[i + 1].key - least) >> shift == place) i++;
+        sort_items(items + first, i + 1 - first, spare, buckets);
     }
-    insertion_sort(items, spare, count); // No item is further than FEW_ITEMS from its place.
 }
 
 static void sort_items(SortItem *items, size_t count, SortItem *spare, uint32_t *buckets) {
-    size_t ascents = 0;
-    for (const SortItem *item = items; item != items + count && ascents <= FEW_ASCENTS; ascents++)
-        item = ascent_end(item, items + count);
-    if (ascents <= 1) return;
-    if (count < FEW_ITEMS)
-        insertion_sort(items, items, count);
-    else if (ascents <= FEW_ASCENTS)
-        merge_sort(items, count, spare);
-    else
-        bucket_sort(items, count, spare, buckets);
+    const SortItem *end = items + count, *middle = ascent_end(items, end);
+    if (middle == end) return;
+    if (count < FEW_ITEMS) {
+        insertion_sort(items, count);
+    } else if (ascent_end(middle, end) == end) {
+        merge_ascents(items, middle, end, spare);
+        memcpy(items, spare, count * sizeof *items);
+    } else {
+        radix_sort(items, count, spare, buckets);
+    }
 }
 
 void weft_sort(SortItem *items, size_t count, void *scratch) {

@@ -22,7 +22,7 @@ static void finish_span(const Lane *lane, const weft_bin_ *bin) {
     span->bytes = (uint16_t)((int32_t)bin->cursor - bin->record - span->payloads);
 }
 
-void weft_bins_close(Lane *lane) {
+NOINLINE void weft_bins_close(Lane *lane) {
     while (lane->open_bins) {
         weft_bin_ *bin = &lane->bins[lane->open_bins - 1];
         finish_span(lane, bin);

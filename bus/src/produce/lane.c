@@ -42,6 +42,7 @@ bool weft_lane_make_room(weft_writer *writer, size_t bytes, bool critical) {
     Producers *producers = producers_of(writer->fork_.bus_);
     Lane *lane = writer->lane_;
     if (!lane) {
+        if (weft_lane_open_quickly(writer, bytes)) return true;
         lane = weft_lease_lane(producers, lease_for(&writer->fork_), bytes, critical);
         if (lane) open_block(writer, lane);
         return lane;
@@ -97,7 +98,7 @@ static inline uint32_t commit_block(weft_writer *writer, unsigned flags) {
     return stamp;
 }
 
-NOINLINE void weft_lane_commit(weft_writer *writer) {
+void weft_lane_commit(weft_writer *writer) {
     commit_block(writer, 0);
 }
 

@@ -106,6 +106,6 @@ weft_result weft_writer_flush(weft_writer *writer) {
     return flush_for(writer, CALL_FLUSH);
 }
 
-weft_result weft_writer_end(weft_writer *writer) {
+FLATTEN weft_result weft_writer_end(weft_writer *writer) {
     return flush_for(writer, CALL_END);
 }
