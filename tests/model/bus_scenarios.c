@@ -300,8 +300,17 @@ static void await_and_post_elsewhere(void) {
     ENSURE(weft_bus_post(bus, weft_typeof(Note), large, sizeof large) == WEFT_OK);
 }
 
+// Behind the two forks, the second post must not come alone.
+static void collect_once(void) {
+    Inbox *inbox = &bus->order.merge.inbox;
+    weft_inbox_collect(inbox);
+    for (size_t i = 0; inbox->pending.count == 3 && i < 3; i++) {
+        Records records = pending_records(inbox, &inbox->pending.at[i]);
+        ENSURE(records.end - records.begin < 400);
+    }
+}
 SCENARIO(a_cancelled_lease, open_with_two_slabs,
-         {dispatch_once, post_and_signal, await_and_post_elsewhere}, got_1_then_2);
+         {collect_once, post_and_signal, await_and_post_elsewhere}, got_1_then_2);
 
 static void post_strangers(void) {
     weft_bus_post(bus, &(weft_type){.name = "A"}, NULL, 0);

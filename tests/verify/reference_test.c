@@ -44,9 +44,10 @@ static void emit(weft_writer *out, bool outside, RefEvent event) {
 // Up to three events at one key, with few enough values to tie deep into their fields.
 static void act_at_key(weft_fork fork, uint64_t key, uint64_t state) {
     RefList *own = &reference.state.own;
+    uint32_t value = (uint32_t)random_next(&state);
     for (size_t first = own->count, left = random_below(&state, 4); left--;) {
         RefEvent event = {.type = (int)random_below(&state, 3) * 2,
-                          .value = random_below(&state, 2)};
+                          .value = value ^ random_below(&state, 2)};
         event.key = random_below(&state, 3);
         Pair pair = {event.value, event.key};
         if (real)
