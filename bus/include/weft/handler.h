@@ -107,9 +107,12 @@ WEFT_INLINE_ bool weft_run_goes_on_(const weft_run_ *run) {
 }
 
 // This asks again after each call, since a handler may discard the next event or change a route.
+// Each test has a hint of its own, or gcc lays the loop out with two jumps.
 WEFT_INLINE_ bool weft_run_next_(weft_run_ *run) {
-    if (!WEFT_LIKELY_(run->verdict == WEFT_HANDLED && weft_run_goes_on_(run))) return false;
     const unsigned char *next = (const unsigned char *)run->event + run->stride;
+    if (!WEFT_LIKELY_(run->verdict == WEFT_HANDLED)) return false;
+    if (!WEFT_LIKELY_((uintptr_t)next < (uintptr_t)run->loop->run_limit)) return false;
+    if (!WEFT_LIKELY_(weft_header_(next) == run->header)) return false;
     WEFT_PREFETCH_((const char *)((uintptr_t)next + 1024));
     run->event = run->loop->delivery.event = (const weft_event *)(const void *)next;
     run->count++;
