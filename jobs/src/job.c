@@ -49,7 +49,7 @@ static size_t split(Scope *scope, Job *range, size_t begin, size_t end) {
     assert(begin < middle && middle < end);
     store_relaxed(&half->level, scope->task->level); // Published by the push.
     store_relaxed(&half->order, 0);
-    half->anonymous = true;
+    half->anonymous = false;
     half->offered_at = scope->seat;
     half->loop = range->loop;
     half->begin = middle;

@@ -6,7 +6,8 @@
 #include "../../bus/src/base/map.h"
 
 // Empty chunks are kept up to SPARE_BYTES, so that a count which swings a little allocates nothing.
-enum { CHUNK_BYTES = 32 << 10, SPARE_BYTES = 256 << 10, CHUNK_HEADER_BYTES = 64, CHUNKS = 1 };
+enum { CHUNK_BYTES = 32 << 10, SPARE_BYTES = 256 << 10, CHUNK_HEADER_BYTES = 64 };
+enum { CHUNKS = 1, MOST_REGIONS = 16 };
 
 typedef enum CellState { CELL_UNMADE, CELL_IDLE, CELL_ACTIVE } CellState;
 
@@ -26,8 +27,8 @@ typedef struct Chunk {
 struct weft_pool {
     weft_pool_desc desc;
     size_t header_bytes, stride, cells_in_chunk, chunk_bytes;
-    unsigned region_shift; // No two chunks start in one region of this size.
-    Map chunks;            // By the region in which they start.
+    unsigned region_shift; // Addresses fall into regions, of which a chunk spans 8 to 16.
+    Map chunks;            // By each region whose last byte they hold.
     Chunk *with_room;
     Cell *idle;
     size_t active_count, idle_count, empty_chunks;
@@ -62,13 +63,19 @@ static void unlist_chunk(weft_pool *pool, const Chunk *chunk) {
     if (chunk->next) chunk->next->previous = chunk->previous;
 }
 
+static uintptr_t region_of(const weft_pool *pool, const Chunk *chunk, size_t offset) {
+    return ((uintptr_t)chunk + offset) >> pool->region_shift;
+}
+
 static bool add_chunk(weft_pool *pool) {
     const weft_allocator *allocator = &pool->desc.allocator;
-    if (!map_make_room(allocator, &pool->chunks, 1)) return false;
+    if (!map_make_room(allocator, &pool->chunks, MOST_REGIONS)) return false;
     Chunk *chunk = weft_allocate(allocator, pool->chunk_bytes, 64);
     if (!chunk) return false;
     *chunk = (Chunk){0};
-    map_put(&pool->chunks, CHUNKS, (uintptr_t)chunk >> pool->region_shift)->value.pointer = chunk;
+    for (uintptr_t i = region_of(pool, chunk, 0); i < region_of(pool, chunk, pool->chunk_bytes);
+         i++)
+        map_put(&pool->chunks, CHUNKS, i)->value.pointer = chunk;
     list_chunk(pool, chunk);
     pool->empty_chunks++;
     return true;
@@ -100,8 +107,9 @@ static void destroy_object(weft_pool *pool, Chunk *chunk, Cell *cell) {
         return;
     pool->empty_chunks--;
     unlist_chunk(pool, chunk);
-    map_remove(&pool->chunks,
-               map_find(&pool->chunks, CHUNKS, (uintptr_t)chunk >> pool->region_shift));
+    for (uintptr_t i = region_of(pool, chunk, 0); i < region_of(pool, chunk, pool->chunk_bytes);
+         i++)
+        map_remove(&pool->chunks, map_find(&pool->chunks, CHUNKS, i));
     weft_free(allocator, chunk, pool->chunk_bytes);
     if (pool->chunks.count < pool->chunks.room.capacity / 8) map_trim(allocator, &pool->chunks);
 }
@@ -148,7 +156,7 @@ weft_result weft_pool_create(const weft_pool_desc *desc, weft_pool **pool) {
         made->stride = made->header_bytes + round_up(full.size, full.alignment);
         made->cells_in_chunk = larger_of(1, CHUNK_BYTES / made->stride);
         made->chunk_bytes = CHUNK_HEADER_BYTES + made->cells_in_chunk * made->stride;
-        while (made->chunk_bytes >> made->region_shift > 1) made->region_shift++;
+        while (made->chunk_bytes >> made->region_shift >= MOST_REGIONS) made->region_shift++;
     }
     if (!made || !fill_pool(made)) {
         weft_pool_destroy(made);
@@ -162,8 +170,9 @@ void weft_pool_destroy(weft_pool *pool) {
     if (!pool) return;
     weft_allocator allocator = pool->desc.allocator;
     for (size_t i = 0; i < map_size(&pool->chunks); i++) {
-        if (!pool->chunks.items[i].kind) continue;
-        Chunk *chunk = pool->chunks.items[i].value.pointer;
+        const MapItem *item = &pool->chunks.items[i];
+        Chunk *chunk = item->value.pointer;
+        if (!item->kind || item->key != region_of(pool, chunk, 0)) continue;
         for (size_t nth = 0; pool->desc.on_destroy && nth < chunk->touched; nth++)
             if (cell_at(pool, chunk, nth)->state != CELL_UNMADE)
                 call_hook(pool, pool->desc.on_destroy, cell_at(pool, chunk, nth));
@@ -192,9 +201,9 @@ void *weft_pool_take(weft_pool *pool) {
     return object_of(pool, cell);
 }
 
-// A chunk is shorter than two regions, so it starts in the object's or in one of the two before.
+// An object's chunk holds the end of its region, or else of the one before.
 static Chunk *find_chunk(const weft_pool *pool, uintptr_t address) {
-    for (uintptr_t back = 0; back <= 2; back++) {
+    for (uintptr_t back = 0; back <= 1; back++) {
         const MapItem *item =
             map_find(&pool->chunks, CHUNKS, (address >> pool->region_shift) - back);
         if (item && address - (uintptr_t)item->value.pointer < pool->chunk_bytes)
@@ -205,9 +214,8 @@ static Chunk *find_chunk(const weft_pool *pool, uintptr_t address) {
 
 static Cell *find_cell(const weft_pool *pool, Chunk *chunk, uintptr_t address) {
     uintptr_t at = address - (uintptr_t)object_of(pool, cell_at(pool, chunk, 0));
-    return at % pool->stride || at / pool->stride >= chunk->touched
-               ? NULL
-               : cell_at(pool, chunk, at / pool->stride);
+    if (at >= chunk->touched * pool->stride || (uint32_t)at % (uint32_t)pool->stride) return NULL;
+    return (Cell *)((unsigned char *)cell_at(pool, chunk, 0) + at);
 }
 
 weft_result weft_pool_return(weft_pool *pool, void *object) {
