@@ -4,7 +4,8 @@ add_executable(weft-bench ${sources} contestants/floor.c contestants/inline_floo
 find_package(Threads REQUIRED)
 target_link_libraries(weft-bench PRIVATE weft_game weft::render weft::trace PkgConfig::weft_popt
   PkgConfig::weft_jansson Threads::Threads)
-target_compile_definitions(weft-bench PRIVATE NDEBUG BUILD_TYPE="$<CONFIG>")
+target_compile_definitions(weft-bench PRIVATE BUILD_TYPE="$<CONFIG>")
+target_compile_options(weft-bench PRIVATE -DNDEBUG -UWEFT_VALIDATE) # An option, so that it follows a sanitizer's.
 
 # Adds a peer if `found` is true. Without it, the benchmark reports the peer as missing.
 function(peer name found)
@@ -48,8 +49,8 @@ if(WEFT_BASELINE)
   file(GLOB baseline ${WEFT_BASELINE}/src/*.c)
   add_library(weft_baseline OBJECT contestants/weft.c ${baseline})
   target_include_directories(weft_baseline PRIVATE ${WEFT_BASELINE}/include)
-  target_compile_definitions(weft_baseline PRIVATE BASELINE NDEBUG)
-  target_compile_options(weft_baseline PRIVATE -Wno-unused-function)
+  target_compile_definitions(weft_baseline PRIVATE BASELINE)
+  target_compile_options(weft_baseline PRIVATE -DNDEBUG -Wno-unused-function)
   set_target_properties(weft_baseline PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_custom_command(OUTPUT baseline.o DEPENDS weft_baseline $<TARGET_OBJECTS:weft_baseline>
     COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:weft_baseline> -o baseline.o

@@ -43,6 +43,7 @@ double time_each(size_t count, Work work) {
 }
 
 void run_throughput(Bench &bench);
+void run_heavy(Bench &bench);
 void run_sweeps(Bench &bench);
 void run_scaling(Bench &bench);
 void run_growth(Bench &bench);

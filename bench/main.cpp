@@ -17,9 +17,9 @@ struct Flags {
     char *json = nullptr, *workloads = nullptr, *contestants = nullptr;
 } flags;
 
-const char *const WORKLOADS =
-    "burst, random, small, tiny, large, keyed, keys, alone, sweep, phases, memory, scale, growth, "
-    "latency, jobs, scene, game; or one table, such as sweep/threads";
+const char *const WORKLOADS = "burst, random, small, tiny, large, keyed, keys, alone, heavy, "
+                              "sweep, phases, memory, scale, growth, "
+                              "latency, jobs, scene, game; or one table, such as sweep/threads";
 
 bool parse(int argc, const char **argv) {
     const poptOption table[] = {
@@ -106,7 +106,7 @@ int run() {
     handlers_init();
     std::string machine = describe_machine(bench.threads);
     std::printf("%s\n", machine.c_str());
-    for (auto section : {run_throughput, run_sweeps, run_memory, run_scaling, run_growth,
+    for (auto section : {run_throughput, run_heavy, run_sweeps, run_memory, run_scaling, run_growth,
                          run_publish_latency, run_latency, run_libraries})
         section(bench);
     for (const std::string &name : bench.only_tables)

@@ -72,6 +72,14 @@ void check_typed(Checker &c) {
     c.at_most("burst: C++ / typed", c.over("burst", "weft-c++", "weft-typed"), 1.1);
 }
 
+void check_systems(Checker &c) {
+    c.at_most("burst: emit / publish", c.over("burst", "weft-emit", "weft-typed"), 1.3);
+    c.at_least("heavy: one handler / reader", c.over("heavy", "one handler", "reader in 64 parts"),
+               1.7);
+    c.at_most("heavy: serial % of one thread", c.get("heavy", "the same on one thread", "serial %"),
+              7);
+}
+
 void check_single_events(Checker &c) {
     c.at_least("keyed: stable_sort / publish_at", c.over("keyed", "vectors-sorted", "weft-at"),
                2.5);
@@ -158,6 +166,7 @@ void check_the_rest(Checker &c) {
 bool check_targets(Bench &bench) {
     Checker checker = {bench.results};
     check_typed(checker);
+    check_systems(checker);
     check_single_events(checker);
     check_throughput(checker);
     check_scaling(checker);

@@ -24,16 +24,21 @@ target_compile_options(example_smallest_cpp PRIVATE -fno-exceptions -fno-rtti)
 example(loader_and_audio loader_and_audio.c weft::bus Threads::Threads)
 if(WEFT_RENDER_ON)
   example(own_glfw own_glfw.c weft::render LAUNCHER ${PROJECT_SOURCE_DIR}/tests/support/desktop.sh)
+  example(editor editor.c weft::render weft::jobs LAUNCHER ${PROJECT_SOURCE_DIR}/tests/support/desktop.sh)
 endif()
 example(sdl sdl.c weft::input PkgConfig::sdl2)
 example(rollback rollback.c weft::bus)
 example(binding binding.c weft::bus)
 if(NOT WEFT_SANITIZE MATCHES thread) # OpenMP and oneTBB are not built for ThreadSanitizer.
   example(job_systems job_systems.cpp weft::jobs Threads::Threads OpenMP::OpenMP_CXX TBB::tbb)
+  example(ecs ecs.cpp weft::bus TBB::tbb)
 endif()
+example(ecs_on_threads ecs.cpp weft::bus Threads::Threads)
+target_compile_definitions(example_ecs_on_threads PRIVATE PLAIN_THREADS)
 if(WEFT_SANITIZE MATCHES undefined AND TARGET example_job_systems)
   # The header of oneTBB's flow graph casts a task after destroying it.
   target_compile_options(example_job_systems PRIVATE -fno-sanitize=vptr)
+  target_compile_options(example_ecs PRIVATE -fno-sanitize=vptr)
 endif()
 
 # A plugin must use its host's copy of the bus. So it links none, and the host exports all of it.

@@ -8,9 +8,14 @@
 #include <stdlib.h>
 #include <weft/weft.h>
 
+#ifndef BASELINE
+#include <weft/current.h>
+#include <weft/reader.h>
+#endif
+
 enum { MAX_OPEN = 1024 };
 
-typedef enum Mode { ORDERED, CHECKED, TYPED, BATCHED, POSTED, AT_KEY } Mode;
+typedef enum Mode { ORDERED, CHECKED, TYPED, BATCHED, POSTED, AT_KEY, READ } Mode;
 
 typedef struct Weft {
     weft_bus *bus;
@@ -18,6 +23,7 @@ typedef struct Weft {
     weft_fork fork;
     void (*publish)(const struct Weft *self, weft_writer *writer, Job job);
     weft_type types[MAX_BENCH_TYPES];
+    struct weft_reader *readers[HANDLER_COUNT];
     struct Open {
         _Alignas(128) weft_writer writer;
         bool used;
@@ -110,7 +116,8 @@ static void add_type(Weft *self, unsigned number, Mode mode) {
 #define LISTEN(n) \
     if (mode == TYPED && number == (n)) weft_listen(self->bus, typed_##n);
     EACH_HANDLER(LISTEN)
-    if (mode == TYPED) return;
+    if (mode == READ) weft_reader_create(self->bus, type, NULL, &self->readers[number]);
+    if (mode == TYPED || mode == READ) return;
 #endif
     weft_subscription_desc desc = {.handler = mode == CHECKED ? own->checked : own->unchecked};
     if (mode == BATCHED) desc = (weft_subscription_desc){.span_handler = own->spans};
@@ -178,6 +185,26 @@ static void publish_at(void *user, const Job *given) {
         weft_fork_publish(self->fork, job.keys[i], &self->types[job.types[i]],
                           &(Payload){FILL_16(job, i)}, sizeof(Payload));
 }
+
+// What weft_emit expands to, but for a type that is chosen at run time.
+static void emit(void *user, const Job *given) {
+    const Weft *self = user;
+    Job job = *given;
+    weft_writer own = weft_writer_begin(self->fork, job.begin), *before = weft_writer_use(&own);
+    for (size_t i = job.begin; i < job.end; i++) {
+        weft_writer *writer = weft_writer_current();
+        if (writer) weft_publish_as(writer, &self->types[job.types[i]], Payload16, FILL_16(job, i));
+    }
+    weft_writer_end(&own);
+    weft_writer_use(before);
+}
+
+static void take_all(const Weft *self) {
+    for (size_t n = 0; n < HANDLER_COUNT && self->readers[n]; n++) {
+        weft_slice all = weft_reader_take(self->readers[n]);
+        for (size_t i = 0; i < all.count; i++) sums[n] += ((const Payload *)all.payloads)[i].value;
+    }
+}
 #endif
 
 static void post(void *user, const Job *job) {
@@ -192,6 +219,9 @@ static void deliver(void *user) {
         open->used = false;
     }
     weft_end_frame(self->bus, 1.0 / 60);
+#ifndef BASELINE
+    take_all(self);
+#endif
 }
 
 static void destroy(void *user) {
@@ -210,6 +240,7 @@ DEFINE_CREATE(TYPED)
 DEFINE_CREATE(AT_KEY)
 DEFINE_CREATE(BATCHED)
 DEFINE_CREATE(POSTED)
+DEFINE_CREATE(READ)
 #endif
 
 #define CONTESTANT(name, order, sweeps, mode, begin, publish, keys) \
@@ -223,6 +254,8 @@ __attribute__((constructor)) static void enter(void) {
         CONTESTANT("weft-ordered", "serial", true, ORDERED, begin, publish, TAKES_KEYS),
         CONTESTANT("weft-checked", "serial", false, CHECKED, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-typed", "serial", false, TYPED, begin, publish, IGNORES_KEYS),
+        CONTESTANT("weft-emit", "serial", false, TYPED, begin, emit, IGNORES_KEYS),
+        CONTESTANT("weft-reader", "by type", false, READ, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-at", "serial", false, AT_KEY, begin, publish_at, NEEDS_KEYS),
         CONTESTANT("weft-batched", "by type", true, BATCHED, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-post", "causal", true, POSTED, NULL, post, IGNORES_KEYS),

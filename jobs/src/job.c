@@ -1,6 +1,8 @@
 // Running a job or a loop's range, and finishing it.
 #include "scheduler.h"
 
+#include <weft/current.h>
+
 // Relaxed throughout: the parent cannot finish while the caller runs, and a push publishes the job.
 Job *weft_job_take_child(Scope *scope, weft_fork fork) {
     Job *job = take_job(scope->jobs);
@@ -64,6 +66,7 @@ static void run_range(Scope *scope, Job *range) {
     const weft_loop_desc loop = *range->loop;
     Deque *deque = scope->seat && scope->jobs->worker_count ? &scope->seat->deque : NULL;
     weft_writer writer = weft_writer_begin(range->fork, range->begin);
+    weft_writer *before = weft_writer_use(&writer);
     size_t begin = range->begin, end = range->end;
     for (; end - begin > loop.grain; begin += loop.grain) {
         if (deque && deque_looks_empty(deque)) end = split(scope, range, begin, end);
@@ -71,12 +74,15 @@ static void run_range(Scope *scope, Job *range) {
     }
     if (begin != end) loop.run(&writer, begin, end, loop.user);
     weft_writer_end(&writer);
+    weft_writer_use(before);
 }
 
 static void run_single(weft_fork fork, void (*run)(weft_writer *writer, void *user), void *user) {
     weft_writer writer = weft_writer_begin(fork, 0);
+    weft_writer *before = weft_writer_use(&writer);
     run(&writer, user);
     weft_writer_end(&writer);
+    weft_writer_use(before);
 }
 
 static uint64_t next_task_id(const Scope *scope) {

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #endif
 
+#include "../../bus/src/base/memory.h"
 #include "scheduler.h"
 
 #if defined(_WIN32)
@@ -36,8 +37,8 @@ static void free_jobs(weft_jobs *jobs) {
     weft_free(&allocator, jobs, total_bytes(jobs->pool_size, jobs->seat_count));
 }
 
-static weft_jobs *allocate_jobs(const weft_jobs_desc *desc) {
-    uint32_t seat_count = desc->threads - 1 + GUEST_SEATS;
+static weft_jobs *allocate_jobs(const weft_jobs_desc *desc, weft_jobs *front) {
+    uint32_t seat_count = desc->threads - 1 + (front ? 0 : GUEST_SEATS);
     size_t bytes = total_bytes(desc->max_jobs, seat_count);
     weft_jobs *jobs = weft_allocate(&desc->allocator, bytes, CACHE_LINE);
     if (!jobs) return NULL;
@@ -49,6 +50,8 @@ static weft_jobs *allocate_jobs(const weft_jobs_desc *desc) {
     jobs->seat_count = seat_count;
     jobs->allocator = desc->allocator;
     jobs->logger = desc->logger;
+    jobs->front = front;
+    jobs->background_threads = desc->background_threads;
     atomic_init(&jobs->root.unfinished, 1);
     atomic_init(&jobs->life.unfinished, 2);
     atomic_init(&jobs->backlog, NO_JOB);
@@ -80,24 +83,54 @@ static bool start_workers(weft_jobs *jobs) {
     return true;
 }
 
+static weft_result make_system(const weft_jobs_desc *desc, weft_jobs *front, const char *call,
+                               weft_jobs **jobs) {
+    weft_jobs *made = allocate_jobs(desc, front);
+    if (!made) return weft_log(&desc->logger, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
+    if (!start_workers(made))
+        return weft_log(&desc->logger, WEFT_UNAVAILABLE, call, NULL,
+                        "the system would not start %u worker threads",
+                        (unsigned)desc->threads - 1);
+    *jobs = made;
+    return WEFT_OK;
+}
+
 weft_result weft_jobs_create(const weft_jobs_desc *desc, weft_jobs **jobs) {
     weft_jobs_desc full = desc ? *desc : (weft_jobs_desc){0};
     *jobs = NULL;
     if (!full.threads) full.threads = core_count();
     if (!full.max_jobs) full.max_jobs = 4096;
-    if (full.threads > WEFT_MAX_THREADS || full.max_jobs > 1 << 24)
-        return weft_log(&full.logger, WEFT_INVALID, CALL, NULL,
-                        "threads must be at most %d, and max_jobs at most 2^24", WEFT_MAX_THREADS);
+    if (!full.background_threads) full.background_threads = full.threads < 8 ? 1 : full.threads / 4;
+    if (full.threads > WEFT_MAX_THREADS || full.background_threads > WEFT_MAX_THREADS ||
+        full.max_jobs > MOST_JOBS)
+        return weft_log(
+            &full.logger, WEFT_INVALID, CALL, NULL,
+            "threads and background_threads must be at most %d, and max_jobs at most 2^24",
+            WEFT_MAX_THREADS);
     if (!full.allocator.allocate != !full.allocator.free)
         return weft_log(&full.logger, WEFT_INVALID, CALL, NULL,
                         "an allocator needs both allocate and free");
-    weft_jobs *made = allocate_jobs(&full);
-    if (!made) return weft_log(&full.logger, WEFT_NO_MEMORY, CALL, NULL, "the allocator failed");
-    if (!start_workers(made))
-        return weft_log(&full.logger, WEFT_UNAVAILABLE, CALL, NULL,
-                        "the system would not start %u worker threads", (unsigned)full.threads - 1);
-    *jobs = made;
-    return WEFT_OK;
+    return make_system(&full, NULL, CALL, jobs);
+}
+
+weft_jobs *weft_jobs_background(weft_jobs *jobs) {
+    mtx_lock(&jobs->mutex);
+    weft_jobs *background = jobs->background;
+    mtx_unlock(&jobs->mutex);
+    return background;
+}
+
+weft_result weft_jobs_need_background(weft_jobs *jobs, weft_jobs **background) {
+    weft_jobs_desc desc = {.threads = jobs->background_threads + 1,
+                           .max_jobs = (uint32_t)smaller_of(jobs->pool_size, MOST_JOBS - 1),
+                           .allocator = jobs->allocator,
+                           .logger = jobs->logger};
+    mtx_lock(&jobs->mutex);
+    weft_result result =
+        jobs->background ? WEFT_OK : make_system(&desc, jobs, "weft_job_start", &jobs->background);
+    *background = jobs->background;
+    mtx_unlock(&jobs->mutex);
+    return result;
 }
 
 void weft_jobs_destroy(weft_jobs *jobs) {
@@ -106,6 +139,7 @@ void weft_jobs_destroy(weft_jobs *jobs) {
     weft_scope_enter(jobs, &scope);
     weft_scheduler_wait(&scope, (Goal){.job = &jobs->root});
     weft_scope_leave(&scope);
+    weft_jobs_destroy(weft_jobs_background(jobs));
     weft_scheduler_stop(jobs);
     for (uint32_t i = 0; i < jobs->started_count; i++) thrd_join(jobs->seats[i].thread, NULL);
     cnd_destroy(&jobs->wake);

@@ -31,9 +31,15 @@ static void wake(weft_jobs *jobs, bool all) {
 // of wake-ups does.
 static void add_to_backlog(weft_jobs *jobs, uint32_t number) {
     mtx_lock(&jobs->mutex);
-    jobs->pool[number].next = load_relaxed(&jobs->backlog);
-    if (jobs->pool[number].next == NO_JOB) jobs->backlog_last = number;
-    store_relaxed(&jobs->backlog, number);
+    uint32_t first = load_relaxed(&jobs->backlog);
+    // Loads should start in the order in which they were asked for.
+    bool at_end = first == NO_JOB || jobs->front;
+    jobs->pool[number].next = at_end ? NO_JOB : first;
+    if (at_end && first != NO_JOB)
+        jobs->pool[jobs->backlog_last].next = number;
+    else
+        store_relaxed(&jobs->backlog, number);
+    if (at_end) jobs->backlog_last = number;
     wake_locked(jobs, false);
     mtx_unlock(&jobs->mutex);
 }
@@ -56,6 +62,10 @@ static void leave_seat(Seat *seat) {
 static Scope *find_scope(Scope *scope, const weft_jobs *jobs) {
     while (scope && scope->jobs != jobs) scope = scope->outer;
     return scope;
+}
+
+weft_jobs *weft_scope_system(weft_jobs *jobs) {
+    return innermost && innermost->jobs->front == jobs ? innermost->jobs : jobs;
 }
 
 void weft_scope_enter(weft_jobs *jobs, Scope *scope) {
@@ -162,6 +172,7 @@ static uint32_t steal(const Seeker *seeker) {
 }
 
 static uint32_t find_elsewhere(const Seeker *seeker, bool thorough) {
+    if (is_visitor(seeker->scope)) return NO_JOB;
     uint32_t job = take_from_backlog(seeker, thorough);
     return job == NO_JOB ? steal(seeker) : job;
 }

@@ -13,6 +13,9 @@
 // finishes a job that somebody waits for, does that first and then reads `sleepers`. All of it is
 // seq_cst, so one of the two sees the other. Wake-ups are counted under the mutex, so none is lost
 // between the last look and the sleep.
+//
+// The background is a second system of the same kind. Only its own workers sit at its seats, so any
+// other thread can start its jobs and wait for them, but never runs one.
 #pragma once
 
 #include "../../bus/src/base/stack.h"
@@ -21,7 +24,7 @@
 
 #include <assert.h>
 
-enum { GUEST_SEATS = 8, SUCCESSORS = 16 };
+enum { GUEST_SEATS = 8, SUCCESSORS = 16, MOST_JOBS = 1 << 24 };
 
 /// How a job is nested: something that stands for its outermost job in the high half, and its depth
 /// below that in the low half.
@@ -107,6 +110,8 @@ struct weft_jobs {
     uint32_t pool_size, worker_count, seat_count, started_count;
     weft_allocator allocator;
     weft_logger logger;
+    weft_jobs *front;            // In the background: the system that it belongs to.
+    uint32_t background_threads; // In the front.
 
     // Any thread's.
     _Alignas(CACHE_LINE) Stack free_jobs;
@@ -119,6 +124,7 @@ struct weft_jobs {
     _Atomic(uint32_t) wake_count;
     _Atomic(uint32_t) backlog; // Its first job,
     uint32_t backlog_last;     // and its last.
+    weft_jobs *background;     // NULL until it is needed.
     mtx_t mutex;
     cnd_t wake;
 };
@@ -137,6 +143,11 @@ static inline Level level_below(const Task *task, const Job *job) {
     return task ? with_low(task->level, (uint32_t)task->level + 1) : (Level)(uintptr_t)job << 32;
 }
 
+/// Whether a thread may only look on.
+static inline bool is_visitor(const Scope *scope) {
+    return scope->jobs->front && !scope->seat;
+}
+
 /// Something to wait for: a job's generation to pass, or else only the job itself to be unfinished.
 typedef struct Goal {
     Job *job;
@@ -150,7 +161,18 @@ static inline bool goal_reached(Goal goal) {
                               : load_seq_cst(&goal.job->unfinished) == 1;
 }
 
+// In jobs.c.
+
+/// The background of a system, or NULL if it has none yet.
+weft_jobs *weft_jobs_background(weft_jobs *jobs);
+
+/// The same, which creates it if need be.
+weft_result weft_jobs_need_background(weft_jobs *jobs, weft_jobs **background);
+
 // In scheduler.c.
+
+/// The system whose work the calling thread starts: the background, if it is in one of its jobs.
+weft_jobs *weft_scope_system(weft_jobs *jobs);
 
 /// Makes `scope` the thread's innermost, at its seat or at a borrowed one.
 void weft_scope_enter(weft_jobs *jobs, Scope *scope);

@@ -3,10 +3,8 @@
 //
 // A callback can fire inside any GLFW call, so also inside a handler; posting is safe there. It
 // calls the engine's own last, since that may detach.
-#include "../include/weft/glfw.h"
+#include "window.h"
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
 #include <limits.h>
 
 // Our name for it, GLFW's setter, and its type.
@@ -17,6 +15,7 @@
     X(move, WindowPos, windowpos)                    \
     X(minimize, WindowIconify, windowiconify)        \
     X(scale, WindowContentScale, windowcontentscale) \
+    X(refresh, WindowRefresh, windowrefresh)         \
     X(drop, Drop, drop)                              \
     X(key, Key, key)                                 \
     X(type, Char, char)                              \
@@ -31,6 +30,8 @@ typedef struct Attachment {
     uint32_t id;
     int scale_factor; // Pixels for each screen coordinate.
     float x, y; // Of the last move: buttons carry no position, and the live pointer has moved on.
+    void (*uncovered)(void *user);
+    void *uncovered_user;
 #define MEMBER(name, setter, kind) GLFW##kind##fun name;
     EACH_CALLBACK(MEMBER)
 } Attachment;
@@ -98,6 +99,18 @@ static void on_scale(GLFWwindow *window, float x, float y) {
     ATTACHMENT(window);
     weft_post(at->bus, weft_window_scaled, at->id, x, y);
     if (at->scale) at->scale(window, x, y);
+}
+
+static void on_refresh(GLFWwindow *window) {
+    ATTACHMENT(window);
+    if (at->uncovered) at->uncovered(at->uncovered_user);
+    if (at->refresh) at->refresh(window);
+}
+
+void weft_glfw_on_uncover(GLFWwindow *window, void (*uncovered)(void *user), void *user) {
+    ATTACHMENT(window);
+    at->uncovered = uncovered;
+    at->uncovered_user = user;
 }
 
 static void on_drop(GLFWwindow *window, int count, const char **paths) {

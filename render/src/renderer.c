@@ -28,6 +28,7 @@ void weft_renderer_step(weft_window *window) {
     if (window->closed || size.width <= 0 || size.height <= 0) return;
     bool fresh = triple_take(&window->handover);
     window->has_data |= fresh;
+    window->resized |= swap_relaxed(&window->uncovered, false);
     if (!fresh && !(window->resized && window->has_data)) return;
     window->resized = false;
 

@@ -2,8 +2,11 @@
 #include "window.h"
 
 #include <limits.h>
+#include <weft/idle.h>
 
 #define CALL "weft_window_create"
+
+enum { GAMEPAD_NS = 1000000000 / 60 };
 
 static weft_result unavailable(weft_bus *bus, const char *what) {
     const char *cause = NULL;
@@ -128,16 +131,46 @@ bool weft_window_poll(weft_window *window) {
     return !window->closing;
 }
 
+static void nudge_renderer(weft_window *window) {
+    if (window->desc.main_thread)
+        weft_renderer_step(window);
+    else
+        weft_outlet_wake(window->outlet);
+}
+
+static void draw_again(void *user) {
+    weft_window *window = user;
+    store_relaxed(&window->uncovered, true);
+    nudge_renderer(window);
+}
+
+static void end_glfw_wait(void *user) {
+    (void)user;
+    glfwPostEmptyEvent();
+}
+
+bool weft_window_wait(weft_window *window, uint64_t timeout_ns) {
+    static const weft_waker waker = {.wake = end_glfw_wait};
+    weft_glfw_on_uncover(window->handle, draw_again, window);
+    uint64_t ns = weft_bus_arm_waker(window->bus, &waker);
+    if (window->closing) ns = 0;
+    if (timeout_ns < ns) ns = timeout_ns;
+    if (window->desc.gamepads && GAMEPAD_NS < ns) ns = GAMEPAD_NS;
+    // GLFW's timeouts are signed, so the longest are better left out.
+    if (ns > UINT64_C(1) << 60)
+        glfwWaitEvents();
+    else if (ns)
+        glfwWaitEventsTimeout((double)ns / 1e9);
+    return weft_window_poll(window);
+}
+
 void *weft_window_data(weft_window *window) {
     return window->buffers + window->handover.back * window->buffer_bytes;
 }
 
 void weft_window_present(weft_window *window) {
     triple_give(&window->handover);
-    if (window->desc.main_thread)
-        weft_renderer_step(window);
-    else
-        weft_outlet_wake(window->outlet);
+    nudge_renderer(window);
 }
 
 weft_size weft_window_size(const weft_window *window) {

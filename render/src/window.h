@@ -20,8 +20,9 @@ struct weft_window {
     unsigned char *buffers;
     size_t buffer_bytes;
     Triple handover;
-    _Atomic(bool) vsync;    // Relaxed: it publishes nothing else.
-    _Atomic(bool) stopping; // Orders the last data before the renderer's last step.
+    _Atomic(bool) vsync;     // Relaxed: it publishes nothing else.
+    _Atomic(bool) stopping;  // Orders the last data before the renderer's last step.
+    _Atomic(bool) uncovered; // Relaxed: the outlet's wake publishes it.
     bool attached, started, closing;
     weft_gamepad gamepads[WEFT_MAX_GAMEPADS];
     thrd_t thread;
@@ -31,6 +32,9 @@ struct weft_window {
     bool has_data, resized, closed;
     int swap_interval;
 };
+
+/// Has `uncovered` called when an attached window must be drawn again. In glfw.c.
+void weft_glfw_on_uncover(GLFWwindow *window, void (*uncovered)(void *user), void *user);
 
 // In renderer.c. With `main_thread` the window calls these three; otherwise its thread does.
 

@@ -4,13 +4,18 @@
 #endif
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <weft/current.h>
 #include <weft/delay.h>
 #include <weft/gl.h>
+#include <weft/idle.h>
 #include <weft/jobs.h>
 #include <weft/observer.h>
 #include <weft/outlet.h>
 #include <weft/pool.h>
 #include <weft/profile.h>
+#include <weft/reader.h>
+#include <weft/release.h>
 #include <weft/render.h>
 #include <weft/scene.h>
 #include <weft/spy.h>

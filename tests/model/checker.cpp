@@ -246,8 +246,9 @@ void model_signal(bool all) {
     resume();
 }
 
-// The futex orders nothing, and never times out: a lost wake-up shows as a deadlock.
-void weft_os_wait(const uint32_t *word, uint32_t value, uint64_t) {
+// The futex orders nothing, and only a nap times out: a lost wake-up shows as a deadlock.
+void weft_os_wait(const uint32_t *word, uint32_t value, uint64_t timeout_ns) {
+    if (timeout_ns < 1000000) return model_yield();
     if (*word != value) return;
     Run::current->sleeps_on[self().index_] = word;
     rl::ctx().park_current_thread(false, false, true, RL_INFO);

@@ -63,7 +63,7 @@ static void send_from_two_slots(void) {
 SCENARIO(outlet_subscription_while_reading, open_outlet, {send_from_two_slots, poll_often, nothing},
          NULL);
 
-// The second subscription gets the first one's buffers only if the reader is done with them.
+// The second subscription gets the first one's buffers only if the receiver is done with them.
 static void send_through_two_subscriptions(void) {
     for (uint32_t value = 1; value <= 3; value++) {
         weft_subscription id;

@@ -3,10 +3,12 @@
 // never edit what is here, except for the size of a struct that gains members at its end, which
 // also raises WEFT_ABI_. Names that end in an underscore are private, and have no place here.
 #include <weft/base.h>
+#include <weft/current.h>
 #include <weft/delay.h>
 #include <weft/field.h>
 #include <weft/glfw.h>
 #include <weft/handler.h>
+#include <weft/idle.h>
 #include <weft/input.h>
 #include <weft/jobs.h>
 #include <weft/keys.h>
@@ -14,6 +16,8 @@
 #include <weft/outlet.h>
 #include <weft/pool.h>
 #include <weft/profile.h>
+#include <weft/reader.h>
+#include <weft/release.h>
 #include <weft/render.h>
 #include <weft/scene.h>
 #include <weft/spy.h>
@@ -111,6 +115,28 @@ FUNCTION(weft_writer_bus, weft_bus *, const weft_writer *);
 FUNCTION(weft_writer_event, const weft_event *, const weft_writer *);
 FUNCTION(weft_bus_bookkeeping, weft_memory, const weft_bus *);
 FUNCTION(weft_bus_on_trim, weft_result, weft_bus *, void (*)(void *), void *, const void *);
+FUNCTION(weft_writer_use, weft_writer *, weft_writer *);
+FUNCTION(weft_writer_current, weft_writer *, void);
+FUNCTION(weft_writer_blame, uint64_t, weft_writer *, uint64_t);
+FUNCTION(weft_writer_repeat, weft_result, weft_writer *, weft_when, const weft_type *, const void *, size_t);
+FUNCTION(weft_reader_create, weft_result, weft_bus *, const weft_type *, const weft_reader_desc *, weft_reader **);
+FUNCTION(weft_reader_destroy, void, weft_reader *);
+FUNCTION(weft_reader_take, weft_slice, weft_reader *);
+FUNCTION(weft_reader_part, weft_slice, const weft_reader *, size_t);
+FUNCTION(weft_reader_payload, const void *, const weft_reader *, size_t, size_t *);
+FUNCTION(weft_reader_cause, uint64_t, const weft_reader *, size_t);
+FUNCTION(weft_key_part, uint32_t, uint64_t, uint32_t);
+FUNCTION(weft_bus_on_release, weft_result, weft_bus *, const weft_type *, weft_release *, void *, const void *);
+FUNCTION(weft_bus_is_owning, bool, const weft_bus *, const weft_type *);
+FUNCTION(weft_bus_ask, weft_sent, weft_bus *, const weft_type *, void *, size_t);
+FUNCTION(weft_bus_has_listener, bool, const weft_bus *, const weft_type *);
+FUNCTION(weft_subscription_alive, bool, const weft_bus *, weft_subscription);
+FUNCTION(weft_bus_wait, bool, weft_bus *, uint64_t);
+FUNCTION(weft_bus_next_delay_ns, uint64_t, weft_bus *);
+FUNCTION(weft_bus_pass_time, weft_report, weft_bus *, double);
+FUNCTION(weft_bus_arm_waker, uint64_t, weft_bus *, const weft_waker *);
+FUNCTION(weft_window_wait, bool, weft_window *, uint64_t);
+FUNCTION(weft_job_finished, bool, weft_jobs *, weft_job);
 FUNCTION(weft_jobs_create, weft_result, const weft_jobs_desc *, weft_jobs **);
 FUNCTION(weft_jobs_destroy, void, weft_jobs *);
 FUNCTION(weft_jobs_threads, uint32_t, const weft_jobs *);
@@ -206,7 +232,8 @@ AT(weft_observation, frame, 32, 8); AT(weft_observation, dispatch, 40, 4);
 AT(weft_observation, wave, 44, 4); AT(weft_observation, index, 48, 4);
 AT(weft_observation, cosmetic, 52, 1); AT(weft_observation, origin, 56, 4);
 AT(weft_observation, verdict, 60, 4); AT(weft_observation, cause, 64, 16);
-SIZE(weft_observer_desc, 64); AT(weft_observer_desc, event, 0, 8);
+SIZE(weft_observer_desc, 72); AT(weft_observer_desc, outside_repeat, 64, 8);
+AT(weft_observer_desc, event, 0, 8);
 AT(weft_observer_desc, verdict, 8, 8); AT(weft_observer_desc, dispatch, 16, 8);
 AT(weft_observer_desc, frame, 24, 8); AT(weft_observer_desc, outside_delay, 32, 8);
 AT(weft_observer_desc, user, 40, 8); AT(weft_observer_desc, owner, 48, 8);
@@ -225,7 +252,8 @@ AT(weft_span, first, 16, 8); AT(weft_span, size, 24, 8);
 SIZE(weft_batch, 32); AT(weft_batch, type, 0, 8); AT(weft_batch, spans, 8, 8);
 AT(weft_batch, span_count, 16, 8); AT(weft_batch, event_count, 24, 8);
 SIZE(weft_subscription, 8); AT(weft_subscription, id, 0, 8);
-SIZE(weft_subscription_desc, 88); AT(weft_subscription_desc, handler, 0, 8);
+SIZE(weft_subscription_desc, 96); AT(weft_subscription_desc, on_end, 88, 8);
+AT(weft_subscription_desc, handler, 0, 8);
 AT(weft_subscription_desc, span_handler, 8, 8); AT(weft_subscription_desc, outlet, 16, 8);
 AT(weft_subscription_desc, user, 24, 8); AT(weft_subscription_desc, priority, 32, 4);
 AT(weft_subscription_desc, latest, 36, 1); AT(weft_subscription_desc, id, 40, 8);
@@ -245,12 +273,18 @@ AT(weft_report, delivered, 8, 8); AT(weft_report, late, 16, 8); AT(weft_report, 
 AT(weft_report, dropped, 32, 8); AT(weft_report, carried, 40, 8);
 AT(weft_report, duplicates, 48, 8); AT(weft_report, coalesced, 56, 8);
 AT(weft_report, discarded, 64, 8); AT(weft_report, unjoined, 72, 8);
-SIZE(weft_jobs_desc, 48); AT(weft_jobs_desc, threads, 0, 4); AT(weft_jobs_desc, max_jobs, 4, 4);
+SIZE(weft_jobs_desc, 56); AT(weft_jobs_desc, background_threads, 48, 4);
+AT(weft_jobs_desc, threads, 0, 4); AT(weft_jobs_desc, max_jobs, 4, 4);
 AT(weft_jobs_desc, allocator, 8, 24); AT(weft_jobs_desc, logger, 32, 16);
 SIZE(weft_loop_desc, 32); AT(weft_loop_desc, count, 0, 8); AT(weft_loop_desc, run, 8, 8);
 AT(weft_loop_desc, user, 16, 8); AT(weft_loop_desc, grain, 24, 8);
 SIZE(weft_job, 8); AT(weft_job, id, 0, 8);
-SIZE(weft_job_desc, 40); AT(weft_job_desc, run, 0, 8); AT(weft_job_desc, user, 8, 8);
+SIZE(weft_reader_desc, 24); AT(weft_reader_desc, parts, 0, 4); AT(weft_reader_desc, max_events, 8, 8);
+AT(weft_reader_desc, name, 16, 8); IS(WEFT_MAX_PARTS, 4096);
+SIZE(weft_slice, 24); AT(weft_slice, payloads, 0, 8); AT(weft_slice, count, 8, 8); AT(weft_slice, first, 16, 8);
+SIZE(weft_waker, 16); AT(weft_waker, wake, 0, 8); AT(weft_waker, user, 8, 8);
+SIZE(weft_job_desc, 48); AT(weft_job_desc, background, 40, 1);
+AT(weft_job_desc, run, 0, 8); AT(weft_job_desc, user, 8, 8);
 AT(weft_job_desc, after, 16, 8); AT(weft_job_desc, after_count, 24, 8);
 AT(weft_job_desc, id, 32, 8);
 SIZE(weft_window_closing, 4); AT(weft_window_closing, window, 0, 4);

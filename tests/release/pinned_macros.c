@@ -1,5 +1,6 @@
 // The released C macros, each in every form that a program can write. Like pinned.c, this only has
 // to compile and link. Add to it with each release, and never edit what is here.
+#include <weft/current.h>
 #include <weft/delay.h>
 #include <weft/jobs.h>
 #include <weft/outlet.h>
@@ -72,5 +73,10 @@ int pinned_macros(weft_bus *bus, weft_jobs *jobs, weft_scene *scene, const weft_
     GIVES(weft_result, weft_publish_at(weft_writer_fork(writer), 1, PinnedPause));
     GIVES(weft_result, weft_publish_at(weft_writer_fork(writer), 1, PinnedHit, .target = 1));
     GIVES(weft_result, weft_publish_value_at(weft_writer_fork(writer), 1, PinnedHit, &hit));
+    GIVES(weft_result, weft_emit(PinnedPause));
+    GIVES(weft_result, weft_emit(PinnedHit, .target = 1, .at = {2, 3}));
+    GIVES(weft_result, weft_emit_value(PinnedHit, &hit));
+    GIVES(weft_result, weft_repeat(writer, weft_in_frames(1, 2), PinnedHit, .target = 1));
+    GIVES(weft_sent, weft_ask(bus, PinnedHit, &hit));
     return 0;
 }

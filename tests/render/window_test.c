@@ -6,6 +6,8 @@
 #include <weft/gl.h>
 #include <weft/render.h>
 
+#include <GLFW/glfw3.h>
+
 static weft_window *window;
 static atomic_int started, stopped, draws, drawn_value, drawn_width, viewport_width;
 static atomic_bool on_main_thread;
@@ -131,4 +133,43 @@ TEST(window, a_failed_allocation_or_thread_is_a_clear_error) {
     threads_left = 0;
     CHECK(weft_window_create(bus, NULL, &window) == WEFT_UNAVAILABLE);
     CHECK(!window);
+}
+
+static void post_later(size_t number) {
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    weft_post(bus, Note, (uint32_t)number + 1);
+}
+
+TEST(window, a_post_ends_its_wait) {
+    open_window(false);
+    WATCH(Note);
+    for (int round = 0; round < 5; round++) {
+        threads_start(1, post_later);
+        for (; !seen.count; end_frame()) CHECK(weft_window_wait(window, WEFT_FOREVER));
+        threads_join();
+        CHECK_SEEN("1");
+    }
+    weft_post(bus, weft_window_closing, 7);
+    end_frame();
+    CHECK(!weft_window_wait(window, WEFT_FOREVER));
+    weft_window_destroy(window);
+}
+
+TEST(window, one_that_waits_is_drawn_again_when_it_is_uncovered) {
+    for (int on_main = 0; on_main < 2; on_main++) {
+        open_window(on_main);
+        present(1 + on_main);
+        await(&drawn_value, 1 + on_main);
+        weft_window_wait(window, 0);
+        glfwHideWindow(weft_window_handle(window));
+        for (int i = 0; i < 10; i++, end_frame()) weft_window_wait(window, 10000000);
+        int before = draws;
+        glfwShowWindow(weft_window_handle(window));
+        for (int tries = 0; draws == before; tries++) {
+            CHECK(tries < 60000);
+            weft_window_wait(window, 1000000);
+            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        }
+        weft_window_destroy(window);
+    }
 }

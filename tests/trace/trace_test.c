@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <weft/release.h>
 #include <weft/trace.h>
 
 typedef struct Padded {
@@ -324,4 +325,50 @@ TEST(recorder, a_stalled_disk_leaves_a_gap_and_never_stalls_the_game) {
     CHECK(strstr(last_message, "a gap"));
     CHECK(weft_bus_frame(bus) > 0);
     weft_replay_destroy(again);
+}
+
+static void record_frames(int count) {
+    weft_recorder *recorder;
+    make_path();
+    CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path}, &recorder));
+    while (count--) end_frame();
+    CHECK_OK(weft_recorder_destroy(recorder));
+}
+
+static weft_result replay_all(void) {
+    weft_replay *replay;
+    CHECK_OK(weft_replay_create(bus, path, &replay));
+    for (double dt; weft_replay_next(replay, &dt);) weft_end_frame(bus, dt);
+    weft_result result = weft_replay_result(replay);
+    weft_replay_destroy(replay);
+    return result;
+}
+
+TEST(replay, a_repeat_from_outside_comes_again) {
+    open_world(0);
+    weft_writer outside = weft_writer_open(bus);
+    weft_repeat(&outside, weft_in_frames(3, 1), Note, 7);
+    weft_writer_end(&outside);
+    record_frames(10);
+    CHECK_SEEN("7 7 7");
+    open_world(0);
+    CHECK_OK(replay_all());
+    CHECK_SEEN("7 7 7");
+}
+
+static void release_nothing(void *payload, void *user) {
+    (void)payload, (void)user;
+}
+
+TEST(replay, only_from_outside_can_a_payload_that_owns_memory_not_be_replayed) {
+    for (int outside = 0; outside < 2; outside++) {
+        for (int replaying = 0; replaying < 2; replaying++) {
+            open_world(0);
+            weft_bus_on_release(bus, weft_typeof(Padded), release_nothing, NULL, NULL);
+            outside ? weft_post(bus, Padded, .value = 1) : weft_publish(writer, Padded, .value = 1);
+            if (!replaying) record_frames(2);
+        }
+        CHECK_EQ(replay_all(), outside ? WEFT_CONFLICT : WEFT_OK);
+    }
+    CHECK_LOGGED(WEFT_CONFLICT, "weft_replay", "Padded");
 }

@@ -3,6 +3,9 @@
 
 #include <weft/outlet.h>
 #include <weft/pool.h>
+#include <weft/profile.h>
+#include <weft/reader.h>
+#include <weft/release.h>
 #include <weft/scene.h>
 #include <weft/spy.h>
 #include <weft/state.h>
@@ -52,6 +55,33 @@ static void use_bus(void) {
     CHECK_SEEN("1 2 3 4 5 6 7 8 9");
     weft_post(bus, Note, 0); // These are pending when the bus is destroyed.
     weft_delay(writer, weft_in_frames(9, 1), Note, 0);
+}
+
+static void see_release(void *payload, void *user) {
+    (void)user;
+    see(*(uint32_t *)payload);
+}
+
+static void use_systems(void) {
+    weft_type keyed = {.name = "Keyed", .size = 4, .key = {"thing", 0, 4}};
+    weft_reader *reader;
+    RETRY(weft_bus_register(bus, &keyed, 4, 0));
+    RETRY(weft_reader_create(bus, &keyed, &(weft_reader_desc){.parts = 3, .name = "r"}, &reader));
+    RETRY(weft_bus_on_release(bus, weft_typeof(Note), see_release, NULL, NULL));
+    weft_publish(writer, Note, 1);
+    for (uint32_t i = 0; i < 40; i++)
+        weft_writer_repeat(writer, weft_in_frames(1, 0), &keyed, (uint32_t[9]){i}, 4 + i % 2 * 32);
+    RETRY(weft_dispatch(bus));
+    end_frame();
+    RETRY(weft_dispatch(bus));
+    unsigned char saved[9999];
+    size_t size;
+    RETRY(weft_bus_save(bus, saved, sizeof saved, &size));
+    RETRY(weft_bus_restore(bus, saved, size));
+    CHECK_EQ(weft_reader_take(reader).count + weft_bus_counts(bus, &keyed).dropped, 40);
+    CHECK_SEEN("1");
+    heap.fail_at =
+        heap.calls < heap.fail_at ? SIZE_MAX : heap.fail_at; // Not while it is destroyed.
 }
 
 static void use_scene(void) {
@@ -108,7 +138,7 @@ static void create_more(void) {
 }
 
 TEST(faults, each_allocation_fails_in_turn_with_the_smallest_budget) {
-    void (*const uses[])(void) = {use_bus, use_scene, use_observers, create_more};
+    void (*const uses[])(void) = {use_bus, use_systems, use_scene, use_observers, create_more};
     for (size_t i = 0; i < COUNT(uses); i++) {
         rig_seed = 0;
         do {

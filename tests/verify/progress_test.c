@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <weft/current.h>
 #include <weft/delay.h>
 
 static sem_t frozen, thawed;
@@ -32,9 +33,12 @@ static void produce_once(uint32_t round) {
     accepted_total += weft_publish_at(fork, 1, Ash, 0) == WEFT_OK;
     weft_writer child = weft_writer_begin(fork, 0);
     accepted_total += weft_publish(&child, Ash, 0) == WEFT_OK;
+    weft_writer_use(&child);
+    accepted_total += weft_emit(Ping) == WEFT_OK;
     accepted_total += weft_emplace(&child, Alarm, round % 16 ? 4 : 30000) != NULL;
     weft_writer_end(&child);
     accepted_total += weft_delay(&outside, weft_in_frames(1, 0), Ash, 0) == WEFT_OK;
+    weft_repeat(&outside, weft_in_seconds(1e9, 1), Ash, 0);
     weft_cancel(&outside, 1);
     sent[1] += weft_publish(&outside, Spark, sent[1]) == WEFT_OK;
     weft_publish(&outside, Stranger, 0);

@@ -42,7 +42,7 @@ bool ref_subscribe(RefBus *bus, RefSubscriber subscriber) {
 // Rule 7: a type's subscribers as they are now, by descending priority and then by age.
 static size_t line_up(const RefBus *bus, int type, size_t *line) {
     size_t count = 0;
-    for (int priority = 1; priority >= -1; priority--)
+    for (int priority = 1; priority >= READER_PRIORITY; priority--)
         for (size_t i = 0; i < bus->subscriber_count; i++)
             if (bus->subscribers[i].type == type && bus->subscribers[i].priority == priority &&
                 !bus->subscribers[i].ended)
@@ -56,17 +56,11 @@ static int run_line(RefBus *bus, const size_t *line, size_t count, RefEvent even
         if (subscriber.ended || subscriber.spans ||
             (subscriber.keyed && subscriber.key != event.key))
             continue;
-        int said = bus->handler(line[i], &event, 1);
+        if (subscriber.unread) ref_append(subscriber.unread, event);
+        int said = subscriber.unread ? HANDLED : bus->handler(line[i], &event, 1);
         if (said > verdict) verdict = said;
     }
     return verdict;
-}
-
-static void deliver(RefBus *bus, RefEvent event) {
-    size_t line[MOST];
-    bus->delivered++;
-    bus->unhandled +=
-        run_line(bus, line, line_up(bus, event.type, line), event, IGNORED) == IGNORED;
 }
 
 static void run_spans(RefBus *bus, size_t subscriber, const RefList *batch, int *verdicts) {
@@ -85,7 +79,7 @@ static void run_spans(RefBus *bus, size_t subscriber, const RefList *batch, int 
 static void deliver_batch(RefBus *bus, int type, const RefList *batch) {
     size_t line[MOST], count = line_up(bus, type, line), spans = 0;
     for (size_t i = 0; i < count; i++) spans += bus->subscribers[line[i]].spans;
-    for (size_t i = 0; i < batch->count && !spans; i++) deliver(bus, batch->at[i]);
+    for (size_t i = 0; i < batch->count && !spans; i++) ref_send(bus, batch->at[i]);
     if (!spans) return;
     int verdicts[MOST] = {IGNORED};
     for (size_t first = 0, stop; first < count; first = stop + 1) {
@@ -130,7 +124,7 @@ static void run_wave(RefBus *bus, const RefList *wave) {
         else if (is_coalesced(bus, wave, i))
             bus->coalesced++;
         else if (!bus->types[event.type].batched)
-            deliver(bus, event);
+            ref_send(bus, event);
     }
     for (int type = 0; type < bus->type_count; type++) {
         batch.count = 0;
@@ -148,11 +142,31 @@ static void take_due(RefState *state, RefList *wave) {
             if (event.frames ? event.frames > state->frame || time != state->time
                              : event.seconds != time)
                 continue;
-            take_out(&state->waiting, i--);
+            if (!event.period)
+                take_out(&state->waiting, i--);
+            else if (event.frames)
+                state->waiting.at[i].frames += event.period;
+            else
+                state->waiting.at[i].seconds += event.period;
             event.delayed = false;
             ref_append(wave, event);
         }
     }
+}
+
+int ref_send(RefBus *bus, RefEvent event) {
+    size_t line[MOST];
+    int verdict = run_line(bus, line, line_up(bus, event.type, line), event, IGNORED);
+    bus->delivered++;
+    bus->unhandled += verdict == IGNORED;
+    return verdict;
+}
+
+size_t ref_count_owning(const RefBus *bus, const RefList *list) {
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        count += list->at[i].type >= 0 && bus->types[list->at[i].type].owning;
+    return count;
 }
 
 // Rule 5.

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST = 4096, REFERENCE_WAVES = 3 };
+enum { MOST = 4096, REFERENCE_WAVES = 3, READER_PRIORITY = -2 };
 enum { IGNORED, HANDLED, CONSUMED };
 
 /// In order of name.
@@ -13,6 +13,7 @@ typedef struct RefType {
     const char *name;
     bool batched, keyed, command;
     uint32_t keep_last;
+    bool owning;
 } RefType;
 
 typedef struct RefEvent {
@@ -20,6 +21,7 @@ typedef struct RefEvent {
     uint32_t value, key;
     bool delayed;
     uint32_t frames, seconds, tag; // Once it waits, the frame or the time when it is due.
+    uint32_t period;               // If it repeats.
 } RefEvent;
 
 typedef struct RefList {
@@ -31,12 +33,13 @@ typedef struct RefSubscriber {
     int type, priority;
     bool keyed, spans, ended;
     uint32_t key;
+    RefList *unread; // If it is a reader, whose priority is READER_PRIORITY.
 } RefSubscriber;
 
 /// All that saving covers.
 typedef struct RefState {
     uint32_t frame, time;
-    RefList carried, own, waiting;
+    RefList carried, own, waiting, unread;
 } RefState;
 
 typedef struct RefBus {
@@ -57,3 +60,7 @@ void ref_append(RefList *list, RefEvent event);
 void ref_append_tied(RefList *list, size_t first, RefEvent event);
 bool ref_subscribe(RefBus *bus, RefSubscriber subscriber);
 void ref_dispatch(RefBus *bus);
+
+/// Delivers one event now, to all but span handlers. Returns the verdict.
+int ref_send(RefBus *bus, RefEvent event);
+size_t ref_count_owning(const RefBus *bus, const RefList *list);

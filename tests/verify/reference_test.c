@@ -3,15 +3,19 @@
 #include "reference.h"
 #include "rig.h"
 
+#include <weft/current.h>
 #include <weft/delay.h>
+#include <weft/idle.h>
 #include <weft/profile.h>
+#include <weft/reader.h>
+#include <weft/release.h>
 #include <weft/state.h>
 
-static const RefType TYPES[] = {{"A", .batched = true}, {"B", .command = true},
-                                {"C", .keyed = true},   {"D", .batched = true},
-                                {"E", .keep_last = 2},  {"F", .keyed = true, .keep_last = 1},
-                                {"G", .batched = false}};
-enum { TYPE_COUNT = COUNT(TYPES) };
+static const RefType TYPES[] = {{"A", .batched = true},  {"B", .command = true},
+                                {"C", .keyed = true},    {"D", .batched = true},
+                                {"E", .keep_last = 2},   {"F", .keyed = true, .keep_last = 1},
+                                {"G", .batched = false}, {"H", .keep_last = 3, .owning = true}};
+enum { KEYED = 2, BATCHED = 3, PLAIN = 6, OWNING = 7, TYPE_COUNT = COUNT(TYPES), PARTS = 2 };
 
 typedef struct Pair {
     uint32_t value, key;
@@ -24,11 +28,15 @@ static bool flooded; // Handlers publish nothing meanwhile, since the budget may
 static RefBus reference;
 static weft_type types[TYPE_COUNT];
 static weft_subscription ids[MOST];
-static size_t id_count;
+static size_t id_count, ended_count;
+static size_t owned_count;      // Accepted, and for the real bus not yet released.
+static weft_reader *readers[2]; // One with a name and parts, and one of a batched type.
+static RefList unread_batched;
 
 static void emit(weft_writer *out, bool outside, RefEvent event) {
     weft_when when = {event.seconds, event.frames, event.tag};
     Pair pair = {event.value, event.key};
+    owned_count += real && event.type == OWNING;
     if (!real)
         ref_append(outside ? &reference.outside : &reference.state.own, event);
     else if (outside)
@@ -36,7 +44,8 @@ static void emit(weft_writer *out, bool outside, RefEvent event) {
     else if (event.type < 0)
         CHECK_OK(weft_cancel(out, event.tag));
     else if (event.delayed)
-        CHECK_OK(weft_writer_delay(out, when, &types[event.type], &pair, sizeof pair));
+        CHECK_OK((event.period ? weft_writer_repeat : weft_writer_delay)(
+            out, when, &types[event.type], &pair, sizeof pair));
     else
         CHECK_OK(weft_writer_publish(out, &types[event.type], &pair, sizeof pair));
 }
@@ -64,8 +73,9 @@ static void act(weft_writer *out, uint64_t state, int depth) {
     event.value = (uint32_t)random_next(&state);
     event.key = random_below(&state, 3);
     event.tag = random_below(&state, 4);
-    event.delayed = choice < 4;
+    event.delayed = choice < 4 && event.type != OWNING;
     *(choice % 2 ? &event.frames : &event.seconds) = event.delayed ? wait : 0;
+    event.period = event.delayed && event.tag && event.value % 8 == 0 ? wait : 0;
     if (choice == 4) event.type = -1;
     weft_fork fork = real && choice > 16 ? weft_writer_fork(out) : (weft_fork){0};
     // Now and then a run of one type, for typed handlers to be in the middle of.
@@ -86,7 +96,7 @@ static int respond(size_t subscriber, const RefEvent *events, size_t count);
 
 // All types have the layout of a Pair, so one typed handler serves for each.
 static weft_verdict on_pair(const Pair *pair, weft_writer *out, void *user) {
-    (void)out;
+    CHECK(weft_writer_current() == out);
     return (weft_verdict)respond((size_t)user, &(RefEvent){.value = pair->value, .key = pair->key},
                                  1);
 }
@@ -94,9 +104,14 @@ WEFT_HANDLER(Pair, on_pair);
 
 static weft_span_handler on_spans;
 
+static void count_end(void *user) {
+    CHECK(!weft_subscription_alive(bus, ids[(size_t)user]));
+    ended_count++;
+}
+
 static void change_subscriptions(uint64_t *state, bool adding) {
     if (!adding) {
-        size_t victim = random_below(state, (uint32_t)id_count);
+        size_t victim = COUNT(readers) + random_below(state, (uint32_t)(id_count - COUNT(readers)));
         see(real ? weft_unsubscribe(bus, ids[victim]) == WEFT_OK
                  : !reference.subscribers[victim].ended);
         reference.subscribers[victim].ended = true;
@@ -114,7 +129,8 @@ static void change_subscriptions(uint64_t *state, bool adding) {
                                    .priority = added.priority,
                                    .key = added.keyed ? added.key : 0,
                                    .keyed = added.keyed,
-                                   .id = &ids[id_count]};
+                                   .id = &ids[id_count],
+                                   .on_end = count_end};
     id_count += real ? weft_bus_listen_(bus, &types[added.type], typed ? on_pair_weft_run : NULL,
                                         &desc) == WEFT_OK
                      : ref_subscribe(&reference, added);
@@ -161,15 +177,66 @@ static void finish_frame(uint32_t dt) {
     for (size_t i = 0; i < COUNT(counts); i++) see((uint32_t)counts[i]);
 }
 
+// All that can be asked of a bus between dispatches.
+static void see_queries(void) {
+    const RefState *state = &reference.state;
+    uint32_t listened = 0, ended = 0, next = UINT32_MAX;
+    for (size_t i = 0; i < reference.subscriber_count; i++) {
+        ended += reference.subscribers[i].ended;
+        listened |= (uint32_t)!reference.subscribers[i].ended << reference.subscribers[i].type;
+    }
+    for (size_t i = 0; i < state->waiting.count; i++) {
+        RefEvent event = state->waiting.at[i];
+        uint32_t left =
+            event.frames || event.seconds < state->time ? 0 : event.seconds - state->time;
+        if (left < next) next = left;
+    }
+    uint64_t ns = real ? weft_bus_next_delay_ns(bus) : 0;
+    see(!real ? next : ns == WEFT_FOREVER ? UINT32_MAX : (uint32_t)(ns / 1000000000));
+    see(real ? (uint32_t)ended_count : ended);
+    for (int i = 0; i < TYPE_COUNT; i++)
+        see(real ? weft_bus_has_listener(bus, &types[i]) : listened >> i & 1);
+    see((uint32_t)(real ? owned_count
+                        : ref_count_owning(&reference, &state->carried) +
+                              ref_count_owning(&reference, &state->own) +
+                              ref_count_owning(&reference, &reference.outside)));
+}
+
+static void take(size_t which) {
+    RefList *unread = reference.subscribers[which].unread;
+    weft_slice all = real ? weft_reader_take(readers[which]) : (weft_slice){0};
+    for (size_t i = 0; i < all.count; i++) see(((const Pair *)all.payloads)[i].value);
+    for (uint32_t part = 0, parts = which ? 1 : PARTS; !real && part < parts; part++)
+        for (size_t i = 0; i < unread->count; i++)
+            if (weft_key_part(unread->at[i].key, parts) == part) see(unread->at[i].value);
+    unread->count = 0;
+}
+
+static void ask(uint32_t value) {
+    Pair pair = {value, 0};
+    see(real ? weft_bus_ask(bus, &types[PLAIN], &pair, sizeof pair).verdict
+             : (uint32_t)ref_send(&reference, (RefEvent){.type = PLAIN, .value = value}));
+}
+
 static void save_or_restore(bool saving) {
     static unsigned char bytes[1 << 20];
     static size_t size;
     static RefState state;
-    if (real)
-        CHECK_OK(saving ? weft_bus_save(bus, bytes, sizeof bytes, &size)
-                        : weft_bus_restore(bus, bytes, size));
-    else
-        *(saving ? &state : &reference.state) = saving ? reference.state : state;
+    size_t new_size;
+    if (real && saving) {
+        bool saved = weft_bus_save(bus, bytes, sizeof bytes, &new_size) == WEFT_OK;
+        size = saved ? new_size : size;
+        see(saved);
+    } else if (real) {
+        CHECK_OK(weft_bus_restore(bus, bytes, size));
+    } else if (saving) {
+        bool saved = !ref_count_owning(&reference, &reference.state.carried) &&
+                     !ref_count_owning(&reference, &reference.state.own);
+        if (saved) state = reference.state;
+        see(saved);
+    } else {
+        reference.state = state;
+    }
 }
 
 // Delays fill the budget. Most soon fire or are cancelled, and a few that are scattered among them
@@ -180,7 +247,7 @@ static void flood(uint64_t state) {
     flooded = true;
     for (uint32_t count = 0; real || count < accepted; count++) {
         bool stays = count % 8 == 0;
-        RefEvent event = {.type = (int)random_below(&state, TYPE_COUNT), .delayed = true};
+        RefEvent event = {.type = (int)random_below(&state, OWNING), .delayed = true};
         event.value = (uint32_t)random_next(&state);
         event.key = random_below(&state, 3);
         event.tag = stays ? random_below(&state, 4) : 9 * (count % 2);
@@ -206,14 +273,24 @@ static void flood(uint64_t state) {
 
 static void run_program(uint64_t state) {
     uint32_t flood_step = random_below(&state, 900);
-    id_count = 0;
+    id_count = COUNT(readers);
+    ended_count = owned_count = unread_batched.count = 0;
     reference = (RefBus){.types = TYPES, .type_count = TYPE_COUNT, .handler = respond};
-    while (id_count < 12) change_subscriptions(&state, true);
+    ref_subscribe(&reference,
+                  (RefSubscriber){KEYED, READER_PRIORITY, .unread = &reference.state.unread});
+    ref_subscribe(&reference, (RefSubscriber){BATCHED, READER_PRIORITY, .unread = &unread_batched});
+    while (id_count < 14) change_subscriptions(&state, true);
     save_or_restore(true);
     for (uint32_t step = 0; step < 300; step++) {
         if (step == flood_step) flood(random_next(&state));
         uint32_t choice = random_below(&state, 100);
-        if (choice < 80)
+        if (choice < 3)
+            take(choice % 2);
+        else if (choice < 5)
+            see_queries();
+        else if (choice < 7)
+            ask((uint32_t)random_next(&state));
+        else if (choice < 80)
             act(writer, random_next(&state), 0);
         else if (choice < 86)
             change_subscriptions(&state, choice % 2);
@@ -224,6 +301,11 @@ static void run_program(uint64_t state) {
         if (choice >= 96) save_or_restore(choice % 2);
     }
     finish_frame(0);
+}
+
+static void count_release(void *payload, void *user) {
+    (void)payload, (void)user;
+    CHECK(owned_count-- > 0);
 }
 
 static void open_bus(void) {
@@ -238,6 +320,10 @@ static void open_bus(void) {
         if (TYPES[i].keyed) types[i].key = (weft_key)WEFT_KEY(Pair, key, "thing");
         CHECK_OK(weft_bus_register(bus, &types[i], sizeof(Pair), 0));
     }
+    CHECK_OK(weft_bus_on_release(bus, &types[OWNING], count_release, NULL, NULL));
+    CHECK_OK(weft_reader_create(bus, &types[KEYED], &(weft_reader_desc){PARTS, .name = "keyed"},
+                                &readers[0]));
+    CHECK_OK(weft_reader_create(bus, &types[BATCHED], NULL, &readers[1]));
 }
 
 TEST(reference, random_programs_agree_with_it) {
@@ -247,6 +333,10 @@ TEST(reference, random_programs_agree_with_it) {
         real = true;
         run_program(rig_seed);
         size_t count = seen.count;
+        weft_bus_destroy(bus);
+        bus = NULL;
+        CHECK_EQ(owned_count, 0);
+        CHECK_EQ(ended_count, id_count - COUNT(readers));
         real = false;
         run_program(rig_seed);
         CHECK(count > 100);

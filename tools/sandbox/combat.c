@@ -27,7 +27,7 @@ static weft_verdict bury(const Death *death, weft_writer *writer, void *user) {
     Game *game = user;
     const Body *body = weft_get(game->scene, death->who, Body);
     if (!body) return WEFT_IGNORED;
-    effects_burst(game, writer, body->at, KINDS[body->kind].colour, death->by_player ? 22 : 10);
+    effects_burst(game, body->at, KINDS[body->kind].colour, death->by_player ? 22 : 10);
     weft_publish(writer, Sound, SOUND_DEATH);
     if (death->by_player) weft_publish(writer, Score, KINDS[body->kind].points);
     weft_object_destroy(game->scene, writer, death->who);

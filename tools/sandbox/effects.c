@@ -1,27 +1,23 @@
-// Particles, which arrive in spans, and sound requests, which the sandbox only counts.
+// Particles, which it pulls as an array, and sound requests, which the sandbox only counts.
 #include "game.h"
 
-void effects_burst(Game *game, weft_writer *writer, Vector at, uint32_t colour, int count) {
+void effects_burst(Game *game, Vector at, uint32_t colour, int count) {
     while (count--) {
         Vector direction = heading(game_roll(game) * 3.1416F);
-        weft_publish(writer, Particle, at, times(direction, 3 + 2.5F * game_roll(game)), colour,
-                     .life = 1);
+        weft_emit(Particle, at, times(direction, 3 + 2.5F * game_roll(game)), colour, .life = 1);
     }
 }
 
 // Only those near the player could be seen. The oldest make way.
-static weft_verdict keep(const weft_batch *batch, weft_writer *writer, void *user) {
-    Game *game = user;
-    for (const weft_span *span = batch->spans; span != batch->spans + batch->span_count; span++) {
-        const Particle *particles = span->payloads;
-        for (size_t i = 0; i < span->count; i++)
-            if (squared(minus(particles[i].at, game->player.at)) < 1200 * 1200)
-                game->particles[game->particle_count++ % MAX_PARTICLES] = particles[i];
-    }
-    return WEFT_HANDLED;
+static void adopt_particles(Game *game) {
+    weft_slice fresh = weft_reader_take(game->new_particles);
+    for (const Particle *particle = fresh.payloads; fresh.count--; particle++)
+        if (squared(minus(particle->at, game->player.at)) < 1200 * 1200)
+            game->particles[game->particle_count++ % MAX_PARTICLES] = *particle;
 }
 
 void effects_step(Game *game) {
+    adopt_particles(game);
     for (Particle *particle = game->particles; particle != game->particles + MAX_PARTICLES;
          particle++) {
         if (particle->life <= 0) continue;
@@ -38,7 +34,6 @@ static weft_verdict play_sound(const Sound *event, weft_writer *writer, void *us
 WEFT_HANDLER(Sound, play_sound);
 
 bool effects_start(Game *game) {
-    return !weft_subscribe(game->bus, Particle, .span_handler = keep, .user = game,
-                           .owner = game) &&
+    return !weft_reader_create(game->bus, weft_typeof(Particle), NULL, &game->new_particles) &&
            !LISTEN(game, play_sound);
 }

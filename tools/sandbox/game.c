@@ -40,7 +40,8 @@ Game *game_create(weft_bus *bus, weft_jobs *jobs, uint64_t seed, uint32_t crowd)
 
 void game_destroy(Game *game) {
     if (!game) return;
-    if (game->loading) pthread_join(game->loader, NULL);
+    weft_job_wait(game->jobs, game->loader);
+    weft_reader_destroy(game->new_particles);
     weft_unsubscribe_owner(game->bus, game);
     weft_scene_destroy(game->scene);
     weft_pool_destroy(game->bullet_pool);

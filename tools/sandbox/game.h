@@ -6,11 +6,12 @@
 
 #include "events.h"
 
-#include <pthread.h>
+#include <weft/current.h>
 #include <weft/delay.h>
 #include <weft/input.h>
 #include <weft/jobs.h>
 #include <weft/pool.h>
+#include <weft/reader.h>
 
 #define STEP_SECONDS (1.0 / 60)
 #define DISTRICT 480.0F // The arena is a square of districts, with a turret in each.
@@ -79,8 +80,9 @@ typedef struct Game {
     Particle particles[MAX_PARTICLES];
     uint64_t particle_count, sounds;
     Vector window_centre;
-    pthread_t loader;
-    bool loading, has_floor;
+    weft_reader *new_particles;
+    weft_job loader;
+    bool has_floor;
     FloorLoaded floor;
     weft_report report;
     double jobs_seconds, dispatch_seconds;
@@ -129,7 +131,7 @@ bool chill_start(Game *game);
 bool menu_start(Game *game);
 
 bool effects_start(Game *game);
-void effects_burst(Game *game, weft_writer *writer, Vector at, uint32_t colour, int count);
+void effects_burst(Game *game, Vector at, uint32_t colour, int count);
 void effects_step(Game *game);
 
 bool loader_start(Game *game);

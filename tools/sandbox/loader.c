@@ -1,9 +1,9 @@
-// A thread outside the frame makes the floor's texture, and posts it whenever it is done.
+// A background job makes the floor's texture, and publishes it whenever it is done.
 #include "game.h"
 
 #include <stb/stb_perlin.h>
 
-static void *load(void *bus) {
+static void load(weft_writer *writer, void *user) {
     FloorLoaded floor;
     for (int y = 0; y < FLOOR_SIDE; y++) {
         for (int x = 0; x < FLOOR_SIDE; x++) {
@@ -17,8 +17,7 @@ static void *load(void *bus) {
             floor.pixels[y * FLOOR_SIDE + x] = (uint8_t)fminf(shade, 255);
         }
     }
-    weft_post_value(bus, FloorLoaded, &floor);
-    return NULL;
+    weft_publish_value(writer, FloorLoaded, &floor);
 }
 
 static weft_verdict lay_floor(const FloorLoaded *event, weft_writer *writer, void *user) {
@@ -30,6 +29,7 @@ static weft_verdict lay_floor(const FloorLoaded *event, weft_writer *writer, voi
 WEFT_HANDLER(FloorLoaded, lay_floor);
 
 bool loader_start(Game *game) {
-    return game->loading = !LISTEN(game, lay_floor) &&
-                           pthread_create(&game->loader, NULL, load, game->bus) == 0;
+    return !LISTEN(game, lay_floor) &&
+           !weft_job_start(game->jobs, weft_bus_writer(game->bus), .run = load, .id = &game->loader,
+                           .background = true);
 }

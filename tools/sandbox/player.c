@@ -44,7 +44,7 @@ WEFT_HANDLER(Damage, note_hurt);
 // The player is never buried, but pays half the score for a new life.
 static weft_verdict revive(const Death *event, weft_writer *writer, void *user) {
     Game *game = user;
-    effects_burst(game, writer, game->player.at, KINDS[KIND_PLAYER].colour, 120);
+    effects_burst(game, game->player.at, KINDS[KIND_PLAYER].colour, 120);
     game->score /= 2;
     weft_get(game->scene, game->player.object, Body)->health = PLAYER_HEALTH;
     weft_get(game->scene, game->player.object, Shield)->strength = PLAYER_SHIELD;

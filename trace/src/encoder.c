@@ -1,6 +1,8 @@
 // Writes observations as the records of docs/formats.md.
 #include "encoder.h"
 
+#include <weft/release.h>
+
 enum {
     EVENT_BYTES = 64, // At most, without the payload.
 };
@@ -71,7 +73,7 @@ static unsigned char *put_place(Encoder *encoder, unsigned char *at) {
 static unsigned char *put_fields(unsigned char *at, const weft_type *type,
                                  const unsigned char *payload, size_t size) {
     memset(at, 0, size);
-    for (const weft_field *field = type->fields; field->name; field++)
+    for (const weft_field *field = type->fields; field && field->name; field++)
         memcpy(at + field->offset, payload + field->offset, weft_field_bytes(field, payload, size));
     return at + size;
 }
@@ -135,7 +137,8 @@ static __attribute__((noinline)) void put_any_event(Encoder *encoder,
     }
     if (sized) at = PUT(at, uint16_t, size);
     bool whole =
-        (known->dense && !sized) || !seen->type->fields || seen->origin == WEFT_FROM_OUTSIDE;
+        (known->dense && !sized) || ((!seen->type->fields || seen->origin == WEFT_FROM_OUTSIDE) &&
+                                     !weft_bus_is_owning(encoder->bus, seen->type));
     at = whole ? put(at, seen->payload, size) : put_fields(at, seen->type, seen->payload, size);
     vote(encoder->chunk, (size_t)(at - start));
     took(encoder, at);
@@ -179,19 +182,26 @@ void weft_encoder_dispatch(Encoder *encoder, uint32_t number) {
     if (at) took(encoder, put_place(encoder, at));
 }
 
-void weft_encoder_delay(weft_when when, const weft_event *event, void *user) {
-    Encoder *encoder = user;
+static void put_request(Encoder *encoder, unsigned code, weft_when when, const weft_event *event) {
     if (!encoder->in_frame) begin_frame(encoder);
     const Known *known = event ? meet(encoder, weft_event_type(encoder->bus, event)) : NULL;
     size_t size = event ? weft_event_size(event) : 0;
     unsigned char *at =
         !known || known->wanted ? room(encoder, &encoder->chunk->bytes, EVENT_BYTES + size) : NULL;
     if (!at) return;
-    at = put(PUT(at, uint16_t, known ? RECORD_DELAY : RECORD_CANCEL), &when, sizeof when);
+    at = put(PUT(at, uint16_t, code), &when, sizeof when);
     if (known)
         at = put(PUT(PUT(at, uint16_t, known->number), uint16_t, size),
                  weft_event_payload(event, NULL), size);
     took(encoder, at);
+}
+
+void weft_encoder_delay(weft_when when, const weft_event *event, void *encoder) {
+    put_request(encoder, event ? RECORD_DELAY : RECORD_CANCEL, when, event);
+}
+
+void weft_encoder_repeat(weft_when when, const weft_event *event, void *encoder) {
+    put_request(encoder, RECORD_REPEAT, when, event);
 }
 
 bool weft_encoder_end_frame(Encoder *encoder, uint64_t frame, double dt,

@@ -40,3 +40,4 @@ void weft_encoder_free(Encoder *encoder);
 void weft_encoder_event(const weft_observation *seen, void *encoder);
 void weft_encoder_verdict(const weft_observation *seen, void *encoder);
 void weft_encoder_delay(weft_when when, const weft_event *event, void *encoder);
+void weft_encoder_repeat(weft_when when, const weft_event *event, void *encoder);

@@ -12,7 +12,7 @@
 #define FILE_MAGIC "WEFTRACE"
 #define CHUNK_MAGIC "WCHK"
 
-enum { FORMAT_VERSION = 1, FILE_FILTERED = 1, MAX_CHUNK_BYTES = 256 << 20 };
+enum { FORMAT_VERSION = 2, FILE_FILTERED = 1, MAX_CHUNK_BYTES = 256 << 20 };
 
 typedef struct FileHeader {
     char magic[8];
@@ -44,7 +44,7 @@ typedef struct FrameHeader {
 } FrameHeader;
 
 // A record starts with 16 bits: one of these, or the number of an event's type in this chunk.
-enum { RECORD_TYPE = 0xfff0, RECORD_PLACE, RECORD_DELAY, RECORD_CANCEL };
+enum { RECORD_TYPE = 0xfff0, RECORD_PLACE, RECORD_DELAY, RECORD_CANCEL, RECORD_REPEAT };
 
 // An event's flags, above its origin in three bits.
 enum { EVENT_COSMETIC = 8, EVENT_CAUSE = 16, EVENT_SIZE = 32, EVENT_VERDICT_SHIFT = 6 };

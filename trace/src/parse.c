@@ -96,6 +96,7 @@ static bool next(Frame *frame, Entry *entry, ChunkTypes *into) {
         if (code == RECORD_TYPE || code == RECORD_PLACE) continue;
         *entry = (Entry){.kind = code == RECORD_DELAY    ? ENTRY_DELAY
                                  : code == RECORD_CANCEL ? ENTRY_CANCEL
+                                 : code == RECORD_REPEAT ? ENTRY_REPEAT
                                                          : ENTRY_EVENT,
                          .seen = {.frame = frame->header.number,
                                   .dispatch = frame->place.dispatch,
@@ -105,7 +106,8 @@ static bool next(Frame *frame, Entry *entry, ChunkTypes *into) {
             read_event(frame, entry, code);
         else
             take(frame, &entry->when, sizeof entry->when);
-        if (entry->kind == ENTRY_DELAY) read_payload(frame, entry, number(frame, 2), true);
+        if (entry->kind == ENTRY_DELAY || entry->kind == ENTRY_REPEAT)
+            read_payload(frame, entry, number(frame, 2), true);
         return frame->at;
     }
     return false;

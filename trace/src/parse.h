@@ -9,7 +9,7 @@ typedef struct ChunkTypes {
     weft_type at[WEFT_MAX_TYPES]; // Names point into the chunk, and `fields` are allocated.
 } ChunkTypes;
 
-typedef enum EntryKind { ENTRY_EVENT, ENTRY_DELAY, ENTRY_CANCEL } EntryKind;
+typedef enum EntryKind { ENTRY_EVENT, ENTRY_DELAY, ENTRY_CANCEL, ENTRY_REPEAT } EntryKind;
 
 /// An event, or an outside writer's request. It lives until the next chunk is loaded.
 typedef struct Entry {

@@ -201,6 +201,7 @@ weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
                                    .dispatch = begin_dispatch,
                                    .frame = end_frame,
                                    .outside_delay = weft_encoder_delay,
+                                   .outside_repeat = weft_encoder_repeat,
                                    .user = made,
                                    .owner = made};
     weft_result result = weft_bus_observe(bus, &observer);

@@ -5,6 +5,7 @@
 #include "reader.h"
 
 #include <inttypes.h>
+#include <weft/release.h>
 #include <weft/text.h>
 
 #define REPLAY_CALL "weft_replay"
@@ -67,7 +68,15 @@ static void feed_entry(weft_replay *replay, weft_writer *writer, const Entry *en
     // An event of a type that is gone is found missing, unless it is cosmetic.
     const weft_type *type = weft_bus_find_type(replay->bus, entry->seen.type->name);
     if (!type || is_live(type, replay) || !has_same_layout(replay, entry->seen.type, type)) return;
-    if (entry->kind == ENTRY_DELAY)
+    if (weft_bus_is_owning(replay->bus, type)) {
+        if (!entry->seen.cosmetic)
+            replay->result =
+                weft_bus_fail(replay->bus, WEFT_CONFLICT, REPLAY_CALL, type->name,
+                              "it came from outside and owns memory, which a recording "
+                              "cannot hold; make it cosmetic, or post plain data");
+    } else if (entry->kind == ENTRY_REPEAT)
+        weft_writer_repeat(writer, entry->when, type, entry->seen.payload, entry->seen.size);
+    else if (entry->kind == ENTRY_DELAY)
         weft_writer_delay(writer, entry->when, type, entry->seen.payload, entry->seen.size);
     else
         weft_writer_publish(writer, type, entry->seen.payload, entry->seen.size);

@@ -124,6 +124,9 @@ WEFT_API weft_result weft_log(const weft_logger *logger, weft_result code, const
 
 typedef struct weft_bus weft_bus;
 
+/// A timeout that never runs out.
+#define WEFT_FOREVER UINT64_MAX
+
 // Macros take the type and its designators as one list, because C11 wants an argument for `...`.
 #define WEFT_FIRST_(...) WEFT_PICK_FIRST_(__VA_ARGS__, ~)
 #define WEFT_PICK_FIRST_(first, ...) first

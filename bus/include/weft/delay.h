@@ -18,9 +18,16 @@ typedef struct weft_when {
 } weft_when;
 
 /// weft_writer_publish, for later. Thread, progress and errors: as there; also WEFT_INVALID if both
-/// `seconds` and `frames` are set, or `seconds` is negative or not finite.
+/// `seconds` and `frames` are set, `seconds` is negative or not finite, or the payload owns memory.
 WEFT_API weft_result weft_writer_delay(weft_writer *writer, weft_when when, const weft_type *type,
                                        const void *payload, size_t size);
+
+/// weft_writer_delay that delivers the event again every `seconds` or `frames`, until it is
+/// cancelled or discarded. Each beat counts from when the last was due, so it does not drift. If a
+/// step of time covers several, they all come, up to 255; the rest count as coalesced.
+/// Errors: as there; also WEFT_INVALID for less than a frame or a microsecond.
+WEFT_API weft_result weft_writer_repeat(weft_writer *writer, weft_when when, const weft_type *type,
+                                        const void *payload, size_t size);
 
 /// Cancels every waiting event with this tag. It may draw on the reserve.
 /// Thread: the writer's owner. Progress: lock-free. Errors: WEFT_FULL, WEFT_ENDED.
@@ -28,6 +35,9 @@ WEFT_API weft_result weft_cancel(weft_writer *writer, uint64_t tag);
 
 /// weft_delay(writer, when, T, designators...) is weft_writer_delay for a declared type.
 #define weft_delay(writer, when, ...) weft_writer_delay(writer, when, WEFT_EVENT_(__VA_ARGS__))
+
+/// weft_repeat(writer, when, T, designators...) is weft_writer_repeat for a declared type.
+#define weft_repeat(writer, when, ...) weft_writer_repeat(writer, when, WEFT_EVENT_(__VA_ARGS__))
 
 WEFT_INLINE_ weft_when weft_in_seconds(double seconds, uint64_t tag) {
     weft_when when = {seconds, 0, tag};

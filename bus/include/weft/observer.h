@@ -57,6 +57,8 @@ typedef struct weft_observer_desc {
     void *user;
     const void *owner;     ///< For weft_unsubscribe_owner.
     weft_subscription *id; ///< Receives the id for weft_unsubscribe, if not NULL.
+    /// When an outside writer's repeat takes effect.
+    void (*outside_repeat)(weft_when when, const weft_event *event, void *user);
 } weft_observer_desc;
 
 /// Adds an observer, starting with the next event. While there is one, the bus's writer is flushed

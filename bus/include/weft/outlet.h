@@ -1,4 +1,4 @@
-// Outlets: bounded channels from the bus thread to one other thread, the reader.
+// Outlets: bounded channels from the bus thread to one other thread, the receiver.
 //
 // Fill one with `weft_subscribe(bus, T, .outlet = outlet)`. A full outlet drops the new event and
 // never stalls the bus, but the newest event of a critical type or a `latest` subscription always
@@ -9,8 +9,6 @@
 #include "weft.h"
 
 WEFT_BEGIN_C
-
-#define WEFT_FOREVER UINT64_MAX
 
 typedef struct weft_outlet_desc {
     /// Rounded up to a power of two: 256 KiB by default, valid up to 1 GiB. Only an event of at
@@ -24,19 +22,19 @@ WEFT_API weft_result weft_outlet_create(weft_bus *bus, const weft_outlet_desc *d
                                         weft_outlet **outlet);
 
 /// Frees the outlet and ends its subscriptions. Ignores NULL.
-/// Thread: the bus thread, once the reader has stopped reading.
+/// Thread: the bus thread, once the receiver has stopped reading.
 WEFT_API void weft_outlet_destroy(weft_outlet *outlet);
 
 /// The next event, or NULL. It lives until the next poll or wait.
-/// Thread: the reader. Progress: wait-free.
+/// Thread: the receiver. Progress: wait-free.
 WEFT_API const weft_event *weft_outlet_poll(weft_outlet *outlet);
 
 /// weft_outlet_poll that sleeps while there is nothing. Returns NULL after `timeout_ns`, which may
-/// be WEFT_FOREVER, or after weft_outlet_wake. Thread: the reader.
+/// be WEFT_FOREVER, or after weft_outlet_wake. Thread: the receiver.
 WEFT_API const weft_event *weft_outlet_wait(weft_outlet *outlet, uint64_t timeout_ns);
 
-/// Makes one wait return NULL: the current or next one that finds nothing. So the reader first gets
-/// all that was delivered before this call. Thread: any.
+/// Makes one wait return NULL: the current or next one that finds nothing. So the receiver first
+/// gets all that was delivered before this call. Thread: any.
 WEFT_API void weft_outlet_wake(weft_outlet *outlet);
 
 /// How many events have been dropped or replaced by a newer one so far. Thread: any.

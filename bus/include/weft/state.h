@@ -6,23 +6,23 @@
 
 WEFT_BEGIN_C
 
-/// Discards the visible and the delayed events of a type, or with NULL of all types, critical ones
-/// too. It flushes the bus's writer first. In a handler, the event or batch at hand goes on.
+/// Discards the visible, delayed and unread events of a type, or with NULL of all types, critical
+/// ones too. It flushes the bus's writer first. In a handler, the event or batch at hand goes on.
 /// Errors: WEFT_UNREGISTERED; WEFT_NO_MEMORY, with nothing discarded.
 WEFT_API weft_result weft_bus_discard(weft_bus *bus, const weft_type *type);
 
-/// Between frames, writes the frame, the time, and the delayed, carried and the bus writer's events
-/// to `buffer`, and their size to `*size`. With a NULL `buffer` it only gives the size. Outside
-/// events, types and subscriptions are not saved.
-/// Errors: WEFT_FULL if `*size` is past `capacity`; WEFT_BUSY in a handler, or while forked work is
-/// unjoined or undelivered; WEFT_NO_MEMORY.
+/// Between frames, writes the frame, the time, the delayed, carried and the bus writer's events,
+/// and the unread ones of named readers, to `buffer`, and their size to `*size`. With a NULL
+/// `buffer` it only gives the size. Outside events, types and subscriptions are not saved. Errors:
+/// WEFT_FULL if `*size` is past `capacity`; WEFT_BUSY in a handler, or while forked work is
+/// unjoined or undelivered; WEFT_CONFLICT if a payload to be saved owns memory; WEFT_NO_MEMORY.
 WEFT_API weft_result weft_bus_save(weft_bus *bus, void *buffer, size_t capacity, size_t *size);
 
 /// Replaces all that weft_bus_save covers with what it once wrote, in any process and in this or an
 /// earlier release. The budget must hold the old and the new events at once.
-/// Errors, which leave the bus as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_UNREGISTERED,
-/// WEFT_CONFLICT if a type's size or fields changed, WEFT_FULL, and WEFT_BUSY or WEFT_NO_MEMORY as
-/// for saving.
+/// Errors, which leave the bus as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_UNREGISTERED for a type or
+/// a reader, WEFT_CONFLICT if a type's size or fields changed or it now owns memory, WEFT_FULL, and
+/// WEFT_BUSY or WEFT_NO_MEMORY as for saving.
 WEFT_API weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size);
 
 WEFT_END_C

@@ -55,11 +55,16 @@ typedef struct weft_subscription_desc {
     bool keyed;            ///< Set it if `key` may be zero.
     const void *owner;     ///< For weft_unsubscribe_owner.
     const char *name;      ///< For the profiler. It must live as long as the subscription.
+    /// Called once with `user` when the subscription has ended, however that happened, as soon as
+    /// no handler is running. It may do what a handler may. If subscribing fails, it is never
+    /// called.
+    void (*on_end)(void *user);
 } weft_subscription_desc;
 
 /// Subscribes to a type, or with NULL to `categories`, starting with the next event; for a type
 /// that has a span handler, with the next batch. Thread: the bus thread, also in a handler. Errors:
-/// WEFT_UNREGISTERED, WEFT_INVALID, WEFT_NO_MEMORY; WEFT_CONFLICT for a command's second handler.
+/// WEFT_UNREGISTERED, WEFT_INVALID, WEFT_NO_MEMORY; WEFT_CONFLICT for a command's second handler,
+/// or an outlet for payloads that own memory; WEFT_BUSY while the bus is being destroyed.
 WEFT_API weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
                                         const weft_subscription_desc *desc);
 
@@ -74,8 +79,15 @@ WEFT_API size_t weft_unsubscribe_owner(weft_bus *bus, const void *owner);
 /// many. Thread: as above.
 WEFT_API size_t weft_unsubscribe_key(weft_bus *bus, const char *space, uint64_t key);
 
+/// Whether a subscription or an observer has begun on this bus and not ended. Thread: as above.
+WEFT_API bool weft_subscription_alive(const weft_bus *bus, weft_subscription subscription);
+
+/// Whether any handler, reader or outlet subscribes to a type, for any key. Observers and the
+/// fallback do not count. It costs two loads. Thread: any.
+WEFT_API bool weft_bus_has_listener(const weft_bus *bus, const weft_type *type);
+
 /// Sets who gets the events that nobody handled, or with NULL nobody. They still count as
-/// unhandled. Thread: as above.
+/// unhandled. Thread: the bus thread, also in a handler.
 WEFT_API void weft_bus_set_fallback(weft_bus *bus, weft_handler *fallback, void *user);
 
 enum { WEFT_MAX_SEND_DEPTH = 32 };
@@ -91,6 +103,14 @@ typedef struct weft_sent {
 /// than WEFT_MAX_SEND_DEPTH.
 WEFT_API weft_sent weft_bus_send(weft_bus *bus, const weft_type *type, const void *payload,
                                  size_t size);
+
+/// weft_bus_send that writes the payload back as the handlers amended it.
+/// Thread and errors: as there; also WEFT_INVALID if the payload owns memory.
+WEFT_API weft_sent weft_bus_ask(weft_bus *bus, const weft_type *type, void *payload, size_t size);
+
+/// weft_bus_ask for a declared type.
+#define weft_ask(bus, T, pointer) \
+    weft_bus_ask(bus, weft_typeof(T), 1 ? (pointer) : (T *)NULL, WEFT_SIZEOF_(T))
 
 /// weft_send(bus, T, designators...) is weft_bus_send for a declared type.
 #define weft_send(bus, ...) weft_bus_send(bus, WEFT_EVENT_(__VA_ARGS__))

@@ -29,10 +29,10 @@ typedef struct weft_report {
     uint64_t delivered;  ///< Includes `late` and `unhandled`.
     uint64_t late;       ///< Became visible after their fork's place was delivered.
     uint64_t unhandled;  ///< Neither handled nor consumed by any handler.
-    uint64_t dropped;    ///< Refused with WEFT_FULL.
+    uint64_t dropped;    ///< Refused with WEFT_FULL, or by a reader at its limit.
     uint64_t carried;    ///< Left for the next dispatch.
     uint64_t duplicates; ///< Writers with another's index on one fork, and unsettled ties of keys.
-    uint64_t coalesced;  ///< Left out because of `keep_last`.
+    uint64_t coalesced;  ///< Left out because of `keep_last`, or skipped by a repeat far behind.
     uint64_t discarded;  ///< By weft_bus_discard or the gate.
     uint64_t unjoined;   ///< Writers on the frame's forks that still hold unflushed events.
 } weft_report;
@@ -41,8 +41,9 @@ typedef struct weft_report {
 /// and touched only as it is used. Thread: any. Errors: WEFT_INVALID, WEFT_NO_MEMORY.
 WEFT_API weft_result weft_bus_create(const weft_bus_desc *desc, weft_bus **bus);
 
-/// Frees the bus, its outlets and its pending events, and logs unjoined writers. Ignores NULL.
-/// Thread: the bus thread, with no producer or outlet reader running. Errors: WEFT_BUSY in a
+/// Ends all subscriptions, frees the bus with its outlets, readers and pending events, and logs
+/// unjoined writers. Ignores NULL.
+/// Thread: the bus thread, with no producer or outlet receiver running. Errors: WEFT_BUSY in a
 /// handler.
 WEFT_API weft_result weft_bus_destroy(weft_bus *bus);
 

@@ -205,6 +205,10 @@ struct weft_size_ {
         weft_leave_(weft_writer_);                                                                 \
         return weft_ok_ ? WEFT_OK : weft_writer_->failure_;                                        \
     }                                                                                              \
+    WEFT_INLINE_ weft_result T##_weft_emit(weft_writer *weft_writer_, const T *weft_value_) {      \
+        return weft_writer_ ? T##_weft_publish(weft_writer_, &T##_weft_type, weft_value_)          \
+                            : WEFT_ENDED;                                                          \
+    }                                                                                              \
     WEFT_DECLARE_END_(T)
 
 // A bus has one shape for each type, so that one comparison proves the type registered, the size

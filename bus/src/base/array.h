@@ -61,7 +61,11 @@ static inline size_t room_after_trim(Room *room, size_t count, size_t item_bytes
 static inline bool array_resize_(const weft_allocator *allocator, void *at, size_t count,
                                  Room *room, size_t item_bytes, size_t capacity) {
     if (capacity == room->capacity) return true;
-    void *old, *fresh = capacity ? weft_allocate(allocator, capacity * item_bytes, 8) : NULL;
+    // The lowest bit of an item's size is at least its alignment.
+    size_t alignment = larger_of(8, smaller_of(item_bytes & (0 - item_bytes), 64));
+    void *old, *fresh = NULL;
+    if (capacity && capacity <= SIZE_MAX / item_bytes)
+        fresh = weft_allocate(allocator, capacity * item_bytes, alignment);
     if (capacity && !fresh) return false;
     memcpy(&old, at, sizeof old);
     if (fresh && count) memcpy(fresh, old, count * item_bytes);

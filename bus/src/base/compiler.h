@@ -31,6 +31,13 @@ static inline unsigned lowest_bit(uint64_t word) {
 }
 #endif
 
+// Only an initial-exec thread-local is reached with no call, and never allocates.
+#if defined(__ELF__)
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
+
 // Under AddressSanitizer, events that were delivered are poisoned.
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)

@@ -25,9 +25,7 @@ bool weft_guard_enter(Guard *guard, const char *call) {
     // A fiber may move to another thread in the middle of a handler, but it keeps its stack.
     if (load_relaxed(&guard->thread) != thread &&
         load_relaxed(&guard->stack) - stack > NESTED_STACK_BYTES)
-        weft_guard_complain(guard, call, other,
-                            "both belong to the bus thread, so a job should publish an event and "
-                            "let its handler make the call");
+        weft_guard_complain(guard, call, other, guard->advice);
     return false;
 }
 

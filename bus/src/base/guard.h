@@ -13,6 +13,7 @@ typedef struct Guard {
     _Atomic(uintptr_t) thread, stack;
     _Atomic(uint32_t) clashes;
     weft_logger logger;
+    const char *advice; // For a program in which two threads meet here.
 } Guard;
 
 /// Logs that `call` began while another thread was inside `other`, the first few times.

@@ -24,6 +24,19 @@ static inline void *allocate_zeroed(const weft_allocator *allocator, size_t size
     return memory ? memset(memory, 0, size) : NULL;
 }
 
+/// memcpy for payloads. Most are a few words, for which a call costs more than the copy.
+static inline void copy_small(unsigned char *to, const unsigned char *from, size_t size) {
+    if (size - 8 <= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size - 16 <= 16) {
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    } else if (size) {
+        memcpy(to, from, size);
+    }
+}
+
 static inline size_t round_up(size_t size, size_t alignment) {
     return (size + alignment - 1) & ~(alignment - 1);
 }

@@ -2,6 +2,7 @@
 #include "dispatcher.h"
 
 #include "outlet.h"
+#include "reader.h"
 #include "route.h"
 
 void weft_dispatcher_init(Dispatcher *dispatcher, const Wave *wave, const Clock *clock,
@@ -73,13 +74,17 @@ weft_result weft_dispatcher_fail_busy(Dispatcher *dispatcher, const char *call) 
 void weft_dispatcher_trim(Dispatcher *dispatcher) {
     assert(dispatcher->depth == 0);
     dispatcher->depth++;
-    for (const Subscriber *at = dispatcher->subscriptions.trimmers; at; at = at->next)
-        if (at->serial != REMOVED) at->trim(at->user);
+    for (const Subscriber *at = dispatcher->subscriptions.hooks; at; at = at->next)
+        if (at->serial != REMOVED && at->trim) at->trim(at->user);
     dispatcher->depth--;
+    subscriptions_sweep(dispatcher);
     EACH_DISPATCHER_ARRAY(array_trim, dispatcher);
     weft_subscriptions_trim(&dispatcher->subscriptions, dispatcher->allocator);
     for (weft_outlet *outlet = dispatcher->outlets.first; outlet; outlet = outlet->next)
         weft_latests_trim(outlet);
+    for (weft_reader *reader = dispatcher->readers.first; reader; reader = reader->next)
+        weft_reader_trim(reader);
+    map_trim(dispatcher->allocator, &dispatcher->readers.by_name);
 }
 
 void weft_dispatcher_destroy(Dispatcher *dispatcher) {
@@ -88,6 +93,8 @@ void weft_dispatcher_destroy(Dispatcher *dispatcher) {
         weft_subscriptions_end_all(dispatcher, TIE_OUTLET, dispatcher->outlets.first);
         weft_outlet_close(dispatcher->outlets.first);
     }
+    while (dispatcher->readers.first) weft_reader_close(dispatcher->readers.first);
+    map_free(allocator, &dispatcher->readers.by_name);
     weft_subscriptions_destroy(dispatcher);
     for (size_t i = 0; i < dispatcher->audiences.count; i++)
         weft_free(allocator, dispatcher->audiences.at[i], sizeof(Audience));

@@ -1,6 +1,8 @@
 // The dispatcher takes a wave and calls the handlers. All in this file belongs to the bus thread.
 #pragma once
 
+#include "../../include/weft/release.h"
+#include "../base/atomics.h"
 #include "../order/wave.h"
 #include "../types/counts.h"
 #include "subscription.h"
@@ -15,6 +17,13 @@ typedef struct Route {
 /// makes its own on the stack.
 typedef weft_delivery_ Delivery;
 
+/// A type's release hook; see frame/release.h.
+typedef struct Release {
+    weft_release *call;
+    void *user;
+    const void *owner;
+} Release;
+
 /// Who listens to one type.
 struct Audience {
     Subscriber *subscribers; // To any key.
@@ -22,8 +31,11 @@ struct Audience {
     const Type *type;
     Route handlers; // Calls the subscribers for one event.
     uint32_t handler_count, span_handler_count, keyed_count;
+    uint32_t copier_count;                  // Readers and outlets.
     uint32_t first_gathered, last_gathered; // Of this wave, if it is batched. Counted from one.
     bool cosmetic;
+    bool owning; // It has, or has had, this:
+    Release release;
 };
 
 /// Payloads of one batched type that lie side by side in a stretch's slab.
@@ -62,6 +74,12 @@ typedef struct Outlets {
     Reporter *reporter;
 } Outlets;
 
+/// A bus's readers, in order of creation.
+typedef struct Readers {
+    struct weft_reader *first, *last;
+    Map by_name; // From its hash.
+} Readers;
+
 struct Dispatcher {
     weft_loop_ loop;   // First, so that a handler's writer leads here.
     Delivery *current; // The innermost.
@@ -80,11 +98,13 @@ struct Dispatcher {
     Batches batches;
     Watch watch;
     Outlets outlets;
+    Readers readers;
     ARRAY(unsigned char) sent[WEFT_MAX_SEND_DEPTH]; // For events too large for the stack.
 
     // The handler array. Last, because only the entries of registered types are ever touched.
     weft_handler *routes[RECORD_IDS];
     void *route_users[RECORD_IDS];
+    _Atomic(bool) has_listener[TYPE_IDS]; // Any thread reads it. Relaxed: it publishes nothing.
 };
 
 static inline Audience *audience_of(const Dispatcher *dispatcher, const Type *type) {
@@ -101,6 +121,11 @@ static inline void set_route(Dispatcher *dispatcher, uint32_t id, Route route) {
 static inline weft_verdict pass_record(Dispatcher *dispatcher) {
     dispatcher->counts->reporter.frame.delivered--;
     return WEFT_HANDLED;
+}
+
+/// Finishes with the subscriptions that have ended. No handler may be running.
+static inline void subscriptions_sweep(Dispatcher *dispatcher) {
+    if (dispatcher->subscriptions.removed) weft_subscriptions_sweep(dispatcher);
 }
 
 // In dispatcher.c.
@@ -124,9 +149,9 @@ void weft_dispatcher_destroy(Dispatcher *dispatcher);
 /// Delivers the wave: its stretches, and then its batches. In loop.c.
 void weft_deliver_wave(Dispatcher *dispatcher);
 
-/// weft_bus_send. In send.c.
+/// weft_bus_send, or weft_bus_ask if there is somewhere to put the `answer`. In send.c.
 weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, const void *payload,
-                           size_t size);
+                           size_t size, void *answer, const char *call);
 
 #ifdef WEFT_VALIDATE
 /// Asserts all that must hold between waves.

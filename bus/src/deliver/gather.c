@@ -1,6 +1,7 @@
 // Chains a wave's batched events by type as the loop meets them, and delivers the chains at its
 // end.
 #include "batch.h"
+#include "reader.h"
 #include "watch.h"
 
 weft_verdict weft_batch_gather(const weft_event *record, weft_writer *writer, void *user) {
@@ -59,6 +60,20 @@ static void deliver_singly(const Batch *batch, bool to_span_handlers) {
     dispatcher->current = outer;
 }
 
+// Whether the payloads can be copied span by span, with no event looked at.
+static bool has_only_readers(const Audience *audience) {
+    const Subscriber *first = audience->subscribers;
+    return first && first->rank == RANK_OF_READERS && first->previous->rank == RANK_OF_READERS &&
+           !audience->keyed_count && !audience->dispatcher->watch.on;
+}
+
+static void deliver_to_readers(const Batch *batch) {
+    for (const Subscriber *reader = batch->audience->subscribers; reader; reader = reader->next)
+        FOR_GATHERED (at, batch)
+            weft_reader_keep_many(reader->user, gathered_payload(batch, at, 0), at->size,
+                                  at->count);
+}
+
 static bool has_singles(const Audience *audience) {
     for (const Subscriber *at = audience->subscribers; at; at = at->next)
         if (!at->span_handler) return true;
@@ -91,7 +106,9 @@ static void deliver_gathered(Audience *audience) {
     assert(spans <= batches->spans.room.capacity);
     reporter->frame.delivered += batch.count;
 
-    if (audience->span_handler_count == 0) {
+    if (has_only_readers(audience)) {
+        deliver_to_readers(&batch);
+    } else if (audience->span_handler_count == 0) {
         deliver_singly(&batch, false);
     } else if (!has_singles(audience)) {
         weft_batch_deliver(&batch, batches->spans.at, NULL);

@@ -2,8 +2,8 @@
 // reads `tail` and `overflows` relaxed, being their only writer.
 #include "outlet.h"
 
-// A stalled reader must not take memory without bound. Past this, a new subscription takes over the
-// oldest that has ended, and its first overflow replaces the event there.
+// A stalled receiver must not take memory without bound. Past this, a new subscription takes over
+// the oldest that has ended, and its first overflow replaces the event there.
 enum { MOST_ENDED_LATESTS = 1 << 16 };
 
 static bool fit_buffer(const weft_outlet *outlet, LatestBuffer *buffer, const Type *type,
@@ -49,7 +49,7 @@ static Latest *take_ended(weft_outlet *outlet) {
 
 static void reclaim_latests(weft_outlet *outlet) {
     if (!outlet->first_ended) return;
-    // Pairs with the release in weft_outlet_poll: the reader is done with those buffers.
+    // Pairs with the release in weft_outlet_poll: the receiver is done with those buffers.
     uint64_t read = load_acquire(&outlet->overflows_read);
     while (outlet->first_ended && outlet->first_ended->last_overflow <= read) {
         spares_give(&outlet->spare_latests, take_ended(outlet));
@@ -59,7 +59,7 @@ static void reclaim_latests(weft_outlet *outlet) {
 Latest *weft_latest_take(weft_outlet *outlet, const Type *type) {
     reclaim_latests(outlet);
     Latest *latest = spares_take(&outlet->spare_latests);
-    // The reader may still be at its buffers, so they grow only as they come round.
+    // The receiver may still be at its buffers, so they grow only as they come round.
     if (!latest && outlet->ended_count >= MOST_ENDED_LATESTS) {
         latest = take_ended(outlet);
         latest->type = type;

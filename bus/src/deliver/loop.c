@@ -68,5 +68,5 @@ void weft_deliver_wave(Dispatcher *dispatcher) {
     deliver_stretches(dispatcher);
     if (dispatcher->batches.gathered.count) weft_batches_deliver(dispatcher);
     if (profile->end) profile->end(profile->user);
-    weft_subscriptions_sweep(&dispatcher->subscriptions);
+    subscriptions_sweep(dispatcher);
 }

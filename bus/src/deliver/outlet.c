@@ -8,7 +8,7 @@ static bool push_ring(weft_outlet *outlet, const Type *type, const weft_event *e
     size_t bytes = record_bytes(event->size_, type->desc.alignment);
     size_t gap = until_wrap(outlet, tail) < bytes ? until_wrap(outlet, tail) : 0;
     if (tail + gap + bytes - outlet->known_head > outlet->capacity) {
-        // Pairs with the release in weft_outlet_poll: the reader is done with those bytes.
+        // Pairs with the release in weft_outlet_poll: the receiver is done with those bytes.
         outlet->known_head = load_acquire(&outlet->head);
         assert(tail - outlet->known_head <= outlet->capacity);
         if (tail + gap + bytes - outlet->known_head > outlet->capacity) return false;
@@ -28,7 +28,7 @@ void weft_outlet_push(weft_outlet *outlet, Latest *latest, const weft_event *eve
         return;
     }
     uint32_t bell = load_seq_cst(&outlet->bell);
-    // Relaxed: a reader who then misses the event looks again before it sleeps.
+    // Relaxed: a receiver who then misses the event looks again before it sleeps.
     if (bell == BELL_SLEEPING && cas_relaxed(&outlet->bell, &bell, BELL_QUIET))
         weft_os_wake(&outlet->bell);
 }

@@ -1,16 +1,18 @@
 // An outlet is a single-producer, single-consumer ring of events. The bus thread writes it.
 //
 // An event that must arrive but finds the ring full overflows into its subscription's Latest, a
-// triple buffer. It notes where the ring ended then, and the reader returns it on getting that far.
-// `overflows` numbers such events, which orders them among themselves and tells the reader to look.
-// A Latest with news is pushed on the `fresh` stack, which the reader takes whole, so that neither
-// side ever visits the quiet ones.
+// triple buffer. It notes where the ring ended then, and the receiver returns it on getting that
+// far. `overflows` numbers such events, which orders them among themselves and tells the receiver
+// to look. A Latest with news is pushed on the `fresh` stack, which the receiver takes whole, so
+// that neither side ever visits the quiet ones.
 //
-// The reader returns overflows by ascending number, and says in `overflows_read` how far it is. The
-// Latest of a subscription that has ended is not used again until the reader is past its last.
+// The receiver returns overflows by ascending number, and says in `overflows_read` how far it is.
+// The Latest of a subscription that has ended is not used again until the receiver is past its
+// last.
 //
-// To sleep, the reader sets `bell` to SLEEPING and looks once more. The bus thread makes its event
-// visible and then reads `bell`. All four steps are seq_cst, so one of the two sees the other.
+// To sleep, the receiver sets `bell` to SLEEPING and looks once more. The bus thread makes its
+// event visible and then reads `bell`. All four steps are seq_cst, so one of the two sees the
+// other.
 #pragma once
 
 #include "../../include/weft/outlet.h"
@@ -33,11 +35,11 @@ typedef struct Latest {
     const Type *type;
     uint64_t last_overflow;
 
-    struct Latest *next_fresh; // The bus thread's, but the reader's while the middle is fresh.
+    struct Latest *next_fresh; // The bus thread's, but the receiver's while the middle is fresh.
     Triple triple;
     LatestBuffer buffers[3];
 
-    // The reader's.
+    // The receiver's.
     struct Latest *next_held;
     bool held; // The front buffer has not been returned yet.
 } Latest;
@@ -55,7 +57,7 @@ struct weft_outlet {
     _Alignas(CACHE_LINE) uint64_t known_head;
     bool muted;
     weft_outlet *next, *previous;
-    Latest *first_ended, *last_ended; // Those that the reader may still need.
+    Latest *first_ended, *last_ended; // Those that the receiver may still need.
     size_t ended_count;
     Spares spare_latests;
 
@@ -64,7 +66,7 @@ struct weft_outlet {
     _Atomic(uint32_t) bell;
     _Atomic(uint64_t) dropped;
 
-    // The reader's.
+    // The receiver's.
     _Alignas(CACHE_LINE) _Atomic(uint64_t) head;
     _Atomic(uint64_t) overflows_read;
     uint64_t position; // Ahead of `head` by the event that the caller is reading,
@@ -87,7 +89,7 @@ static inline void count_drop(weft_outlet *outlet) {
     add_relaxed(&outlet->dropped, 1); // A statistic.
 }
 
-// The bus thread's side. The reader's is the public calls in outlet_reader.c.
+// The bus thread's side. The receiver's is the public calls in outlet_receiver.c.
 
 /// weft_outlet_create. The outlet keeps `bus` for the public calls that get only the outlet.
 weft_result weft_outlet_open(Outlets *outlets, weft_bus *bus, const weft_outlet_desc *desc,

@@ -26,6 +26,8 @@ void weft_route_choose(Audience *audience) {
     else if (first && route.call == first->handler && first->run_handler)
         route.call = first->run_handler;
     set_route(dispatcher, audience->type->desc.id_, route);
+    store_relaxed(&dispatcher->has_listener[audience->type->desc.id_],
+                  first || audience->keyed_count);
 }
 
 void weft_routes_follow_watch(Dispatcher *dispatcher) {

@@ -19,6 +19,28 @@ static const char *objection_to_subscription(const Dispatcher *dispatcher, const
     return NULL;
 }
 
+// A type whose payloads own memory, among those that a subscription would get, or NULL.
+static const Type *find_owning(const Dispatcher *dispatcher, const Type *type,
+                               uint64_t categories) {
+    if (type) return audience_of(dispatcher, type)->owning ? type : NULL;
+    for (size_t i = 0; i < dispatcher->types->by_name.count; i++) {
+        type = dispatcher->types->by_name.at[i];
+        if (type->desc.categories & categories && audience_of(dispatcher, type)->owning)
+            return type;
+    }
+    return NULL;
+}
+
+weft_result weft_subscriber_enrol(Dispatcher *dispatcher, const Subscriber *model,
+                                  weft_subscription *id, const char *call, const char *type) {
+    Reporter *reporter = &dispatcher->counts->reporter;
+    if (dispatcher->subscriptions.closed)
+        return weft_fail(reporter, WEFT_BUSY, call, type, "the bus is being destroyed");
+    return weft_subscriber_add(dispatcher, model, id)
+               ? WEFT_OK
+               : weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, type);
+}
+
 weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type,
                                    const weft_subscription_desc *desc, weft_handler *run_handler) {
     const char *call = "weft_subscribe", *name = weft_type_name(type);
@@ -32,23 +54,26 @@ weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type
     if (known && known->desc.command && audience->handler_count && !desc->outlet)
         return weft_fail(reporter, WEFT_CONFLICT, call, name,
                          "the command has its handler already");
+    const Type *owning = desc->outlet ? find_owning(dispatcher, known, desc->categories) : NULL;
+    if (owning)
+        return weft_fail(reporter, WEFT_CONFLICT, call, owning->desc.name,
+                         "its payloads own memory, and an outlet would copy them");
 
     Subscriber model = {.handler = desc->handler,
                         .user = desc->user,
-                        .rank = desc->outlet ? INT64_MIN : desc->priority,
+                        .rank = desc->outlet ? RANK_OF_OUTLETS : desc->priority,
                         .span_handler = desc->span_handler,
                         .outlet = desc->outlet,
                         .audience = audience,
                         .run_handler = run_handler,
+                        .on_end = desc->on_end,
                         .owner = desc->owner,
                         .name = desc->name,
                         .key = desc->key,
                         .categories = desc->categories,
                         .keyed = desc->keyed || desc->key,
                         .wants_latest = desc->latest};
-    return weft_subscriber_add(dispatcher, &model, desc->id)
-               ? WEFT_OK
-               : weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, name);
+    return weft_subscriber_enrol(dispatcher, &model, desc->id, call, name);
 }
 
 weft_result weft_observe_checked(Dispatcher *dispatcher, const weft_observer_desc *desc) {
@@ -73,7 +98,5 @@ weft_result weft_on_trim_checked(Dispatcher *dispatcher, void (*trim)(void *user
     Reporter *reporter = &dispatcher->counts->reporter;
     if (!trim) return weft_fail(reporter, WEFT_INVALID, call, NULL, "the function is NULL");
     Subscriber model = {.trim = trim, .user = user, .owner = owner};
-    return weft_subscriber_add(dispatcher, &model, NULL)
-               ? WEFT_OK
-               : weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, NULL);
+    return weft_subscriber_enrol(dispatcher, &model, NULL, call, NULL);
 }

@@ -18,8 +18,8 @@ static void change_list(Dispatcher *dispatcher, Subscriber *subscriber, bool add
     if (subscriber->observer) {
         all->observers = change(all->observers, subscriber);
         weft_routes_follow_watch(dispatcher);
-    } else if (subscriber->trim) {
-        all->trimmers = change(all->trimmers, subscriber);
+    } else if (!audience && !subscriber->categories) {
+        all->hooks = change(all->hooks, subscriber);
     } else if (!audience) {
         all->to_categories = change(all->to_categories, subscriber);
     } else if (subscriber->keyed) {
@@ -32,6 +32,7 @@ static void change_list(Dispatcher *dispatcher, Subscriber *subscriber, bool add
     }
     if (!audience) return;
     if (!subscriber->outlet) audience->handler_count += step;
+    if (subscriber->rank <= RANK_OF_READERS) audience->copier_count += step;
     if (subscriber->span_handler) audience->span_handler_count += step;
     weft_route_choose(audience);
 }
@@ -111,12 +112,23 @@ static Subscriber *attach(Dispatcher *dispatcher, const Subscriber *model) {
     return subscriber;
 }
 
-void weft_subscriptions_sweep(Subscriptions *all) {
+// An `on_end` is treated as a handler, so what it ends in turn joins the end of this queue.
+void weft_subscriptions_sweep(Dispatcher *dispatcher) {
+    Subscriptions *all = &dispatcher->subscriptions;
+    dispatcher->depth++;
     while (all->removed) {
         Subscriber *subscriber = all->removed;
+        if (subscriber->on_end) subscriber->on_end(subscriber->user);
         all->removed = subscriber->next_removed;
         spares_give(&all->spares, subscriber);
     }
+    dispatcher->depth--;
+}
+
+bool weft_subscriptions_is_ending(const Subscriptions *all, const void *user) {
+    const Subscriber *at = all->removed;
+    while (at && at->user != user) at = at->next_removed;
+    return at;
 }
 
 #define ENDED(all, id) (all)->ended[(id) % (sizeof(all)->ended / sizeof *(all)->ended)]
@@ -134,9 +146,14 @@ static void detach_one(Dispatcher *dispatcher, Subscriber *subscriber) {
         ENDED(all, id).type = subscriber->audience->type;
     }
     subscriber->serial = REMOVED;
-    subscriber->next_removed = all->removed;
-    all->removed = subscriber;
-    if (!dispatcher->depth) weft_subscriptions_sweep(all);
+    subscriber->next_removed = NULL;
+    *(all->removed ? &all->last_removed->next_removed : &all->removed) = subscriber;
+    all->last_removed = subscriber;
+}
+
+// An `on_end` may change any list, so it waits until the call that ended it has done all its work.
+static void sweep_unless_in_handler(Dispatcher *dispatcher) {
+    if (!dispatcher->depth) subscriptions_sweep(dispatcher);
 }
 
 static void detach(Dispatcher *dispatcher, Subscriber *subscriber) {
@@ -153,6 +170,7 @@ static bool copy_to(Audience *audience, Subscriber *original) {
         return true;
     Subscriber model = *original;
     model.audience = audience;
+    model.on_end = NULL;
     Subscriber *copy = attach(audience->dispatcher, &model);
     if (copy) original->next_copy = copy;
     return copy;
@@ -180,11 +198,16 @@ bool weft_subscriber_add(Dispatcher *dispatcher, const Subscriber *model, weft_s
     for (size_t i = 0; model->categories && i < dispatcher->types->by_name.count; i++) {
         if (copy_to(audience_of(dispatcher, dispatcher->types->by_name.at[i]), subscriber))
             continue;
+        subscriber->on_end = NULL;
         detach(dispatcher, subscriber);
         return false;
     }
     if (id) id->id = all->first_id + subscriber->serial;
     return true;
+}
+
+bool weft_subscriptions_have(const Subscriptions *all, weft_subscription id) {
+    return map_find(&all->index, TIE_ID, id.id - all->first_id);
 }
 
 weft_result weft_subscriptions_end_id(Dispatcher *dispatcher, weft_subscription id) {
@@ -193,6 +216,7 @@ weft_result weft_subscriptions_end_id(Dispatcher *dispatcher, weft_subscription 
     const MapItem *item = map_find(&all->index, TIE_ID, serial);
     if (item) {
         detach(dispatcher, item->value.pointer);
+        sweep_unless_in_handler(dispatcher);
         return WEFT_OK;
     }
     const Type *type = ENDED(all, id.id).id == id.id ? ENDED(all, id.id).type : NULL;
@@ -208,6 +232,7 @@ size_t weft_subscriptions_end_all(Dispatcher *dispatcher, Tie tie, const void *w
     for (MapItem *item; (item = map_find(&dispatcher->subscriptions.index, tie, (uintptr_t)whose));
          count++)
         detach(dispatcher, item->value.pointer);
+    sweep_unless_in_handler(dispatcher);
     return count;
 }
 
@@ -223,11 +248,39 @@ size_t weft_subscriptions_end_key(Dispatcher *dispatcher, const char *space, uin
         detach(dispatcher, at);
         count++;
     }
+    sweep_unless_in_handler(dispatcher);
     return count;
 }
 
+// Returns whether it ended any.
+static bool end_those_that_ask(Dispatcher *dispatcher, Subscriber *first) {
+    bool any = false;
+    for (Subscriber *at = first; at; at = at->next) {
+        if (at->serial == REMOVED || !at->on_end) continue;
+        detach(dispatcher, at);
+        any = true;
+    }
+    return any;
+}
+
+// Release hooks go last, since the others may still publish as they end.
+void weft_subscriptions_close(Dispatcher *dispatcher) {
+    Subscriptions *all = &dispatcher->subscriptions;
+    all->closed = true;
+    end_those_that_ask(dispatcher, all->to_categories);
+    for (size_t i = 0; i < dispatcher->types->by_name.count; i++)
+        end_those_that_ask(dispatcher,
+                           audience_of(dispatcher, dispatcher->types->by_name.at[i])->subscribers);
+    // When a key's list goes, another may take its place in the map.
+    for (size_t i = 0; i < map_size(&all->by_key); i++)
+        while (all->by_key.items[i].kind &&
+               end_those_that_ask(dispatcher, all->by_key.items[i].value.pointer))
+            continue;
+    end_those_that_ask(dispatcher, all->hooks);
+    subscriptions_sweep(dispatcher);
+}
+
 void weft_subscriptions_trim(Subscriptions *all, const weft_allocator *allocator) {
-    weft_subscriptions_sweep(all);
     for (void *spare; (spare = spares_take_surplus(&all->spares));)
         weft_free(allocator, spare, sizeof(Subscriber));
     map_trim(allocator, &all->by_key);
@@ -247,13 +300,13 @@ void weft_subscriptions_destroy(Dispatcher *dispatcher) {
     const weft_allocator *allocator = dispatcher->allocator;
     free_list(allocator, all->to_categories);
     free_list(allocator, all->observers);
-    free_list(allocator, all->trimmers);
+    free_list(allocator, all->hooks);
     for (size_t i = 0; i < dispatcher->types->by_name.count; i++)
         free_list(allocator,
                   audience_of(dispatcher, dispatcher->types->by_name.at[i])->subscribers);
     for (size_t i = 0; i < map_size(&all->by_key); i++)
         if (all->by_key.items[i].kind) free_list(allocator, all->by_key.items[i].value.pointer);
-    weft_subscriptions_sweep(all);
+    subscriptions_sweep(dispatcher);
     for (void *spare; (spare = spares_take(&all->spares));)
         weft_free(allocator, spare, sizeof(Subscriber));
     map_free(allocator, &all->by_key);

@@ -3,7 +3,7 @@
 //
 // Handlers may change them in the middle of a walk down a list. So a removed subscriber keeps its
 // `next` and is not reused until no handler is running, and a walk skips those whose serial number
-// was not yet given out when its event began.
+// was not yet given out when its event began. Its `on_end` waits just as long.
 #pragma once
 
 #include "../../include/weft/observer.h"
@@ -12,6 +12,10 @@
 #include "../types/type.h"
 
 #define REMOVED UINT64_MAX
+
+// A handler's rank is its priority. Readers come after any, and outlets last.
+#define RANK_OF_OUTLETS INT64_MIN
+#define RANK_OF_READERS (INT64_MIN + 1)
 
 typedef struct Dispatcher Dispatcher;
 typedef struct Audience Audience;
@@ -25,7 +29,7 @@ typedef struct Subscriber {
     uint64_t serial; // In order of subscription, or REMOVED.
     weft_handler *handler;
     void *user;
-    int64_t rank; // The priority; for an outlet, less than any.
+    int64_t rank;
     weft_span_handler *span_handler;
     weft_outlet *outlet;
     struct Latest *latest;
@@ -43,6 +47,7 @@ typedef struct Subscriber {
     weft_handler *run_handler; // `handler` in a loop of its own, or NULL; see <weft/handler.h>.
     weft_observer_desc *observer;
     void (*trim)(void *user);
+    void (*on_end)(void *user);
     const void *owner;
     const char *name;
     uint64_t key, categories;
@@ -50,13 +55,14 @@ typedef struct Subscriber {
 } Subscriber;
 
 typedef struct Subscriptions {
-    Subscriber *to_categories, *observers, *trimmers; // Lists.
-    Map by_key;                                       // From a type's id and a key to a list.
-    Map index;                                        // From a Tie and its word to a chain.
+    Subscriber *to_categories, *observers, *hooks; // Lists.
+    Map by_key;                                    // From a type's id and a key to a list.
+    Map index;                                     // From a Tie and its word to a chain.
     uint64_t serial;
-    uint64_t first_id;   // An id is this plus a serial number, so those of two buses are far apart.
-    Subscriber *removed; // Since a handler began to run.
+    uint64_t first_id; // An id is this plus a serial number, so those of two buses are far apart.
+    Subscriber *removed, *last_removed; // A queue of those that have yet to be swept.
     Spares spares;
+    bool closed; // The bus is being destroyed.
     struct {
         uint64_t id;
         const Type *type;
@@ -68,6 +74,10 @@ void weft_subscriptions_init(Subscriptions *all);
 /// Adds a copy of `model` to the list where it belongs. Returns false if memory ran out.
 bool weft_subscriber_add(Dispatcher *dispatcher, const Subscriber *model, weft_subscription *id);
 
+/// The same for a public call, which it reports as failing.
+weft_result weft_subscriber_enrol(Dispatcher *dispatcher, const Subscriber *model,
+                                  weft_subscription *id, const char *call, const char *type);
+
 /// Gives a new type the subscriptions to its categories. If memory runs out, gives it none.
 bool weft_subscriptions_join(Audience *audience);
 
@@ -78,8 +88,16 @@ size_t weft_subscriptions_end_key(Dispatcher *dispatcher, const char *space, uin
 /// Ends the subscriptions of an owner or to an outlet, and returns how many.
 size_t weft_subscriptions_end_all(Dispatcher *dispatcher, Tie tie, const void *whose);
 
-/// Makes removed subscribers fit for reuse. No handler may be running.
-void weft_subscriptions_sweep(Subscriptions *all);
+bool weft_subscriptions_have(const Subscriptions *all, weft_subscription id);
+
+/// Whether a subscriber with this `user` has been removed, and is yet to be told.
+bool weft_subscriptions_is_ending(const Subscriptions *all, const void *user);
+
+/// Ends those that have an `on_end`, and lets no more begin.
+void weft_subscriptions_close(Dispatcher *dispatcher);
+
+/// Calls the `on_end` of removed subscribers, and makes them fit for reuse.
+void weft_subscriptions_sweep(Dispatcher *dispatcher);
 void weft_subscriptions_trim(Subscriptions *all, const weft_allocator *allocator);
 void weft_subscriptions_destroy(Dispatcher *dispatcher);
 

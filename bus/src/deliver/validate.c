@@ -24,10 +24,11 @@ static void validate_list(const Subscriptions *all, const Subscriber *first, Aud
         assert(!next || at->rank > next->rank ||
                (at->rank == next->rank && at->serial < next->serial));
         assert(at->audience == first->audience && at->key == first->key);
-        assert(!at->latest || at->latest->type == at->audience->type);
+        assert(!at->latest || (at->audience && at->latest->type == at->audience->type));
         assert(!at->has_id || map_find(&all->index, TIE_ID, at->serial));
         sums->handler_count += at->audience && !at->outlet;
         sums->span_handler_count += at->span_handler != NULL;
+        sums->copier_count += at->audience && at->rank <= RANK_OF_READERS;
         sums->keyed_count += at->keyed;
         if (!at->parent) root = at;
     }
@@ -41,6 +42,8 @@ static void validate_audience(const Audience *audience) {
     validate_list(&dispatcher->subscriptions, audience->subscribers, &sums);
     assert(sums.span_handler_count == audience->span_handler_count);
     assert(audience->keyed_count || sums.handler_count == audience->handler_count);
+    assert(audience->keyed_count || sums.copier_count == audience->copier_count);
+    assert(!audience->owning || !audience->copier_count);
     assert(!type->command || audience->handler_count <= 1);
     assert(!audience->first_gathered && !audience->last_gathered);
     weft_handler *route = dispatcher->routes[type->id_];
@@ -59,7 +62,7 @@ void weft_dispatcher_validate(const Dispatcher *dispatcher) {
     size_t lists = 0;
     validate_list(all, all->to_categories, &sums);
     validate_list(all, all->observers, &sums);
-    validate_list(all, all->trimmers, &sums);
+    validate_list(all, all->hooks, &sums);
     for (size_t i = 0; i < map_size(&all->by_key); i++) {
         const MapItem *item = &all->by_key.items[i];
         if (!item->kind) continue;

@@ -101,3 +101,8 @@ void weft_watch_outside_delay(Dispatcher *dispatcher, weft_when when, const weft
     FOR_OBSERVERS (dispatcher, outside_delay, REMOVED)
         observer->outside_delay(when, event, observer->user);
 }
+
+void weft_watch_outside_repeat(Dispatcher *dispatcher, weft_when when, const weft_event *event) {
+    FOR_OBSERVERS (dispatcher, outside_repeat, REMOVED)
+        observer->outside_repeat(when, event, observer->user);
+}

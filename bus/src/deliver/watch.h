@@ -29,3 +29,4 @@ void weft_watch_verdict(Dispatcher *dispatcher, const weft_observation *seen, ui
 void weft_watch_dispatch(Dispatcher *dispatcher);
 void weft_watch_frame(Dispatcher *dispatcher, uint64_t frame, const weft_report *report);
 void weft_watch_outside_delay(Dispatcher *dispatcher, weft_when when, const weft_event *event);
+void weft_watch_outside_repeat(Dispatcher *dispatcher, weft_when when, const weft_event *event);

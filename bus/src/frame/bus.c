@@ -1,6 +1,8 @@
 // Creates a bus by wiring its layers together, and destroys it.
 #include "bus.h"
 
+#include "../produce/current.h"
+
 _Static_assert(offsetof(weft_bus, producers) == 0, "producers_of relies on it");
 
 static const char *objection_to_bus(const weft_bus_desc *desc) {
@@ -29,6 +31,7 @@ static weft_bus *make_bus(const weft_bus_desc *desc) {
     if (!bus) return NULL;
     memset(bus, 0, offsetof(weft_bus, dispatcher.routes));
     bus->max_waves = desc->max_waves;
+    bus->ringer = (weft_waker){weft_bus_ring, (void *)&bus->bell};
     bus->counts.reporter.logger = desc->logger;
     weft_meter_init(&bus->bookkeeping, desc->allocator);
     const weft_allocator *metered = &bus->bookkeeping.allocator;
@@ -62,6 +65,8 @@ weft_result weft_bus_create(const weft_bus_desc *desc, weft_bus **bus) {
 
 static weft_result report_last_words(weft_bus *bus, const char *call) {
     if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
+    weft_subscriptions_close(&bus->dispatcher);
+    current_forget(&bus->dispatcher.loop.writer);
     weft_bus_report_faults(bus);
     weft_writer_flush(&bus->dispatcher.loop.writer);
     unsigned count = weft_lanes_unjoined(&bus->producers.lanes);

@@ -13,7 +13,9 @@ struct weft_bus {
     uint32_t max_waves;
     uint32_t frames_since_trim;
     uint64_t last_id;
-    Meter bookkeeping; // Its source is the user's allocator.
+    weft_waker ringer;      // What weft_bus_wait arms,
+    _Atomic(uint32_t) bell; // and how often a producer has called it.
+    Meter bookkeeping;      // Its source is the user's allocator.
     Counts counts;
     Order order;
     Dispatcher dispatcher; // Last, since most of it is never touched.
@@ -37,6 +39,12 @@ void weft_bus_route_records(weft_bus *bus);
 /// Plans what is pending for a save or a restore, and refuses if forked work could still add to it.
 /// In save.c.
 weft_result weft_bus_settle(weft_bus *bus, const char *call);
+
+/// weft_bus_discard, which leaves releasing to its caller. In discard.c.
+weft_result weft_bus_strike(weft_bus *bus, const weft_type *type, const char *call);
+
+/// The function of the bus's own waker. In idle.c.
+void weft_bus_ring(void *bell);
 
 /// Logs the producers' failures, and adds them to the report. In dispatch.c.
 void weft_bus_report_faults(weft_bus *bus);

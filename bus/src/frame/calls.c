@@ -1,4 +1,5 @@
 // The bus thread's public calls that one layer carries out. Each only finds that layer's part.
+#include "../../include/weft/current.h"
 #include "../../include/weft/text.h"
 #include "../deliver/outlet.h"
 #include "../deliver/route.h"
@@ -52,10 +53,22 @@ size_t weft_unsubscribe_key(weft_bus *bus, const char *space, uint64_t key) {
     return count;
 }
 
-weft_sent weft_bus_send(weft_bus *bus, const weft_type *type, const void *payload, size_t size) {
+static weft_sent send_now(weft_bus *bus, const weft_type *type, const void *payload, size_t size,
+                          void *answer, const char *call) {
     weft_sent sent;
-    ON_BUS_THREAD(bus, "weft_send", sent = weft_deliver_now(&bus->dispatcher, type, payload, size));
+    weft_writer *before = weft_writer_use(&bus->dispatcher.loop.writer);
+    ON_BUS_THREAD(bus, call,
+                  sent = weft_deliver_now(&bus->dispatcher, type, payload, size, answer, call));
+    weft_writer_use(before);
     return sent;
+}
+
+weft_sent weft_bus_send(weft_bus *bus, const weft_type *type, const void *payload, size_t size) {
+    return send_now(bus, type, payload, size, NULL, "weft_send");
+}
+
+weft_sent weft_bus_ask(weft_bus *bus, const weft_type *type, void *payload, size_t size) {
+    return send_now(bus, type, payload, size, payload, "weft_ask");
 }
 
 weft_result weft_outlet_create(weft_bus *bus, const weft_outlet_desc *desc, weft_outlet **outlet) {
@@ -66,8 +79,10 @@ weft_result weft_outlet_create(weft_bus *bus, const weft_outlet_desc *desc, weft
 }
 
 static void end_outlet(Dispatcher *dispatcher, weft_outlet *outlet) {
+    dispatcher->depth++; // No `on_end` may find the outlet half gone.
     weft_subscriptions_end_all(dispatcher, TIE_OUTLET, outlet);
     weft_outlet_close(outlet);
+    if (--dispatcher->depth == 0) subscriptions_sweep(dispatcher);
 }
 
 void weft_outlet_destroy(weft_outlet *outlet) {

@@ -1,6 +1,7 @@
 // Dispatches and frames: has order/ make wave after wave, and deliver/ deliver each.
+#include "../../include/weft/current.h"
 #include "../deliver/watch.h"
-#include "bus.h"
+#include "release.h"
 
 #include <float.h>
 
@@ -49,6 +50,7 @@ static bool dispatch_wave(weft_bus *bus, const char *call) {
     if (order->wave.stretches.count) {
         reporter_of(bus)->frame.waves++;
         weft_deliver_wave(&bus->dispatcher);
+        if (order->merge.flags & HOLDS_OWNED) weft_release_wave(bus);
     }
     weft_merge_release(&order->merge);
     validate_bus(bus);
@@ -103,6 +105,8 @@ static weft_result dispatch_all(weft_bus *bus, const char *call) {
     Dispatcher *dispatcher = &bus->dispatcher;
     Order *order = &bus->order;
     if (dispatcher->depth) return weft_dispatcher_fail_busy(dispatcher, call);
+    lanes_disarm(&bus->producers.lanes);
+    weft_writer *before = weft_writer_use(&dispatcher->loop.writer);
     dispatcher->depth++;
     if (dispatcher->watch.on) weft_watch_dispatch(dispatcher);
     weft_result result = dispatch_waves(bus, call);
@@ -111,6 +115,8 @@ static weft_result dispatch_all(weft_bus *bus, const char *call) {
     bus->clock.dispatch++;
     merge_forget_walks(&order->merge);
     order->merge.carried_before = dispatcher->loop.writer.index_;
+    subscriptions_sweep(dispatcher);
+    weft_writer_use(before);
     reporter_of(bus)->frame.unjoined =
         weft_lanes_rest(&bus->producers.lanes, &bus->producers.slabs);
     weft_timers_release(&order->timers);
@@ -151,6 +157,7 @@ static weft_report finish_frame(weft_bus *bus, double dt, const char *call) {
     bus->clock.frame++;
     bus->clock.time += dt;
     if (dispatcher->watch.on) weft_watch_frame(dispatcher, bus->clock.frame - 1, &report);
+    subscriptions_sweep(dispatcher);
     if (++bus->frames_since_trim == TRIM_FRAMES) trim_bus(bus);
     return report;
 }
@@ -159,5 +166,13 @@ weft_report weft_end_frame(weft_bus *bus, double dt) {
     const char *call = "weft_end_frame";
     weft_report report;
     ON_BUS_THREAD(bus, call, report = finish_frame(bus, dt, call));
+    return report;
+}
+
+weft_report weft_bus_pass_time(weft_bus *bus, double dt) {
+    const char *call = "weft_bus_pass_time";
+    weft_report report;
+    ON_BUS_THREAD(bus, call, bus->order.holds++; report = finish_frame(bus, dt, call);
+                  bus->order.holds--);
     return report;
 }

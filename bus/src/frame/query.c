@@ -41,6 +41,15 @@ bool weft_bus_is_cosmetic(const weft_bus *bus, const weft_type *type) {
     return known && audience_of(&bus->dispatcher, known)->cosmetic;
 }
 
+bool weft_subscription_alive(const weft_bus *bus, weft_subscription subscription) {
+    return weft_subscriptions_have(&bus->dispatcher.subscriptions, subscription);
+}
+
+bool weft_bus_has_listener(const weft_bus *bus, const weft_type *type) {
+    return type_find(&bus->producers.types, type) &&
+           load_relaxed(&((weft_bus *)bus)->dispatcher.has_listener[type->id_]);
+}
+
 weft_counts weft_bus_counts(const weft_bus *bus, const weft_type *type) {
     const Type *known = type_find(&bus->producers.types, type);
     return known ? bus->counts.by_id.at[known->desc.id_] : (weft_counts){0};

@@ -16,7 +16,8 @@ static weft_verdict start_delay(const weft_event *record, weft_writer *writer, v
     published->cause = source->cause;
     const Timer *timer = weft_timers_start(&bus->order.timers, published, &bus->clock);
     if (source->flags & FROM_OUTSIDE)
-        weft_watch_outside_delay(&bus->dispatcher, timer->when, timer_event(timer));
+        (timer->repeats ? weft_watch_outside_repeat : weft_watch_outside_delay)(
+            &bus->dispatcher, timer->when, timer_event(timer));
     return pass_record(&bus->dispatcher);
 }
 
@@ -34,6 +35,7 @@ static weft_verdict cancel_delays(const weft_event *record, weft_writer *writer,
 void weft_bus_route_records(weft_bus *bus) {
     Dispatcher *dispatcher = &bus->dispatcher;
     set_route(dispatcher, RECORD_SKIP, (Route){skip_record, dispatcher});
+    set_route(dispatcher, RECORD_STRUCK, (Route){skip_record, dispatcher});
     set_route(dispatcher, RECORD_SPAN, (Route){weft_batch_gather, dispatcher});
     set_route(dispatcher, RECORD_DELAY, (Route){start_delay, bus});
     set_route(dispatcher, RECORD_CANCEL, (Route){cancel_delays, bus});

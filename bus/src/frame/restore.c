@@ -1,7 +1,8 @@
 // Reads a saved state. The new one is built beside the old, so that a failure changes nothing.
 #include "../../include/weft/state.h"
+#include "../deliver/reader.h"
 #include "../produce/blame.h"
-#include "bus.h"
+#include "release.h"
 #include "stream.h"
 
 #include <float.h>
@@ -32,12 +33,20 @@ static weft_result open_stream(weft_bus *bus, Stream *stream, StateHeader *heade
     return WEFT_OK;
 }
 
+static bool is_possible(const StateItem *item) {
+    if (item->at > AT_READER || item->is > IS_REPEAT) return false;
+    if (item->at == AT_READER)
+        return item->is == IS_EVENT && item->reader_size <= WEFT_MAX_NAME_BYTES;
+    if (item->at >= AT_CARRIED || item->is == IS_DELAY) return true;
+    return item->is == IS_REPEAT && item->at == (uint64_t)queue_for(&item->when) &&
+           (item->when.frames || (item->when.seconds > 0 && item->when.seconds <= DBL_MAX));
+}
+
 static weft_result read_item(weft_bus *bus, Stream *stream, StateItem *item) {
     StateType type = {0};
     *item = (StateItem){0};
     move_item(stream, item, &type);
-    if (stream->at > stream->end || item->at > AT_OWN || item->is > IS_CANCEL ||
-        (item->at < AT_CARRIED && item->is != IS_DELAY) || type.name_size > WEFT_MAX_NAME_BYTES)
+    if (stream->at > stream->end || !is_possible(item) || type.name_size > WEFT_MAX_NAME_BYTES)
         return fail_damaged(bus, "malformed");
     if (item->is == IS_CANCEL) return WEFT_OK;
     char name[WEFT_MAX_NAME_BYTES + 1] = "";
@@ -48,6 +57,9 @@ static weft_result read_item(weft_bus *bus, Stream *stream, StateItem *item) {
     if (item->type->fingerprint != type.fingerprint)
         return weft_fail(reporter_of(bus), WEFT_CONFLICT, restore_call, name,
                          "it was saved with another size or other fields");
+    if (audience_of(&bus->dispatcher, item->type)->owning)
+        return weft_fail(reporter_of(bus), WEFT_CONFLICT, restore_call, name,
+                         "its payloads own memory, which cannot be restored");
     return check_payload(item->type, (size_t)item->size) ? fail_damaged(bus, "malformed") : WEFT_OK;
 }
 
@@ -60,7 +72,10 @@ static weft_result restore_timer(Timers *timers, const StateItem *item) {
     size_t bytes = TIMER_BYTES + record_bytes(size, item->type->desc.alignment);
     Timer *timer = weft_shelf_allot(&timers->shelf, bytes);
     if (!timer) return WEFT_FULL;
-    *timer = (Timer){.when = item->when, .cause = item->cause, .bytes = (uint32_t)bytes};
+    *timer = (Timer){.when = item->when,
+                     .cause = item->cause,
+                     .bytes = (uint32_t)bytes,
+                     .repeats = item->is == IS_REPEAT};
     event_write(timer_event(timer), item->type, item->payload, size);
     weft_timers_enter(timers, (int)item->at, (Waiting){item->due, item->serial, timer});
     return WEFT_OK;
@@ -70,9 +85,26 @@ static weft_result restore_record(weft_writer *writer, const StateItem *item) {
     writer_blame(writer, item->cause);
     if (item->is == IS_CANCEL) return weft_cancel(writer, item->when.tag);
     const weft_type *type = &item->type->desc;
-    return item->is == IS_DELAY
-               ? weft_writer_delay(writer, item->when, type, item->payload, (size_t)item->size)
-               : weft_writer_publish(writer, type, item->payload, (size_t)item->size);
+    size_t size = (size_t)item->size;
+    if (item->is == IS_EVENT) return weft_writer_publish(writer, type, item->payload, size);
+    return (item->is == IS_REPEAT ? weft_writer_repeat : weft_writer_delay)(
+        writer, item->when, type, item->payload, size);
+}
+
+static weft_result restore_unread(weft_bus *bus, const StateItem *item) {
+    char name[WEFT_MAX_NAME_BYTES + 1] = "";
+    memcpy(name, item->reader, (size_t)item->reader_size);
+    const char *type = item->type->desc.name;
+    weft_reader *reader = weft_readers_find(&bus->dispatcher, name);
+    if (!reader || reader->audience->type != item->type)
+        return weft_fail(reporter_of(bus), reader ? WEFT_CONFLICT : WEFT_UNREGISTERED, restore_call,
+                         type, "the bus has no reader of it that is named %s", name);
+    weft_result result =
+        weft_reader_append(reader, &reader->spare, item->payload, (size_t)item->size, item->cause);
+    if (result == WEFT_FULL)
+        return weft_fail(reporter_of(bus), result, restore_call, type,
+                         "the reader %s had more unread events than its max_events", name);
+    return result ? weft_fail_plainly(reporter_of(bus), result, restore_call, type) : WEFT_OK;
 }
 
 // `*own` becomes the first block that is not carried.
@@ -83,6 +115,10 @@ static weft_result restore_items(weft_bus *bus, Stream *stream, Timers *timers, 
     for (StateItem item; result == WEFT_OK && stream->at < stream->end;) {
         result = read_item(bus, stream, &item);
         if (result != WEFT_OK) break;
+        if (item.at == AT_READER) {
+            result = restore_unread(bus, &item);
+            continue;
+        }
         if (item.at == AT_OWN && *own == UINT64_MAX) {
             weft_writer_flush(writer);
             *own = writer->index_;
@@ -110,7 +146,10 @@ static weft_result restore_state(weft_bus *bus, const void *buffer, size_t size)
         .shelf = {.slabs = &bus->producers.slabs, .allocator = &bus->bookkeeping.allocator},
         .serial = header.serial};
     uint64_t first = bus->dispatcher.loop.writer.index_, own;
+    bool any_owned = order->merge.flags & HOLDS_OWNED;
     result = restore_items(bus, &stream, &timers, &own);
+    weft_readers_end_restore(&bus->dispatcher, result == WEFT_OK);
+    if (result == WEFT_OK && any_owned) weft_release_replaced(bus);
     order->merge.void_begin = result == WEFT_OK ? 0 : first;
     order->merge.void_end = result == WEFT_OK ? first : bus->dispatcher.loop.writer.index_;
     weft_timers_destroy(result == WEFT_OK ? &order->timers : &timers);
@@ -122,6 +161,7 @@ static weft_result restore_state(weft_bus *bus, const void *buffer, size_t size)
     order->timers = timers;
     bus->clock = (Clock){.frame = header.frame, .time = header.time, .dt = header.dt};
     bus->dispatcher.watch.indexes[0] = bus->dispatcher.watch.indexes[1] = 0;
+    subscriptions_sweep(&bus->dispatcher);
     return WEFT_OK;
 }
 

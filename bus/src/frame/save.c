@@ -1,5 +1,6 @@
 // Writes the clock and all that waits to be delivered into a buffer.
 #include "../../include/weft/state.h"
+#include "../deliver/reader.h"
 #include "bus.h"
 #include "stream.h"
 
@@ -36,7 +37,7 @@ static void save_record(const Types *types, Stream *stream, StateItem item,
         save_item(stream, item);
     } else if (record->type_ == RECORD_DELAY) {
         const Timer *timer = (const Timer *)event_bytes(record);
-        item.is = IS_DELAY;
+        item.is = timer->repeats ? IS_REPEAT : IS_DELAY;
         item.when = timer->when;
         record = timer_event(timer);
     }
@@ -54,7 +55,7 @@ static void save_items(Order *order, Stream *stream) {
         for (size_t i = 0; i < order->timers.queues[queue].count; i++) {
             Waiting waiting = order->timers.queues[queue].at[i];
             StateItem item = {.at = queue,
-                              .is = IS_DELAY,
+                              .is = waiting.timer->repeats ? IS_REPEAT : IS_DELAY,
                               .cause = waiting.timer->cause,
                               .due = waiting.due,
                               .serial = waiting.serial,
@@ -73,11 +74,42 @@ static void save_items(Order *order, Stream *stream) {
     merge_forget_walks(&order->merge);
 }
 
+static void save_unread(const weft_reader *reader, Stream *stream) {
+    StateItem item = {.at = AT_READER,
+                      .type = reader->audience->type,
+                      .reader = (const unsigned char *)reader->name,
+                      .reader_size = strlen(reader->name)};
+    for (size_t i = 0, size; item.reader_size && i < reader->unread.count; i++) {
+        item.payload = weft_pile_payload(reader, &reader->unread, i, &size);
+        item.size = size;
+        item.cause = margin_of(&reader->unread, i).cause;
+        save_item(stream, item);
+    }
+}
+
+// The type of an event that would be saved although it owns memory, or NULL.
+static const Type *find_owned(const weft_bus *bus) {
+    const Inbox *inbox = &bus->order.merge.inbox;
+    for (size_t i = 0; bus->order.merge.flags & HOLDS_OWNED && i < inbox->pending.count; i++) {
+        if (inbox->pending.at[i].piece->flags & FROM_OUTSIDE) continue;
+        Records records = pending_records(inbox, &inbox->pending.at[i]);
+        FOR_RECORDS (record, records.begin, records.end) {
+            const Type *type = record_events(&bus->producers.types, record).type;
+            if (type && audience_of(&bus->dispatcher, type)->owning) return type;
+        }
+    }
+    return NULL;
+}
+
 static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size_t *size,
                               const char *call) {
     *size = 0;
     weft_result result = weft_bus_settle(bus, call);
     if (result != WEFT_OK) return result;
+    const Type *owned = find_owned(bus);
+    if (owned)
+        return weft_fail(reporter_of(bus), WEFT_CONFLICT, call, owned->desc.name,
+                         "a waiting payload owns memory, which cannot be saved; dispatch it first");
     const Clock *clock = &bus->clock;
     Stream stream = {.out = buffer, .end = buffer ? capacity : 0};
     if (stream_fits(&stream, STATE_MAGIC_BYTES)) memcpy(buffer, STATE_MAGIC, STATE_MAGIC_BYTES);
@@ -85,6 +117,8 @@ static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size
     move_header(&stream,
                 &(StateHeader){clock->frame, bus->order.timers.serial, clock->time, clock->dt});
     save_items(&bus->order, &stream);
+    for (const weft_reader *reader = bus->dispatcher.readers.first; reader; reader = reader->next)
+        save_unread(reader, &stream);
     *size = stream.at + STATE_CHECKSUM_BYTES;
     if (!buffer) return WEFT_OK;
     if (*size > capacity)

@@ -21,6 +21,11 @@ static size_t copy_bytes(const weft_event *event) {
 static void keep_copy(const weft_observation *seen, void *user) {
     weft_spy *spy = user;
     weft_bus *bus = spy->bus;
+    if (weft_bus_is_owning(bus, seen->type)) {
+        weft_fail(reporter_of(bus), WEFT_CONFLICT, "weft_spy_create", seen->type->name,
+                  "its payloads own memory, so the spy keeps no copy");
+        return;
+    }
     void *copy = NULL;
     if (map_make_room(weft_bus_allocator(bus), &spy->events, 4))
         copy = weft_allocate(weft_bus_allocator(bus), copy_bytes(seen->event), 8);

@@ -5,19 +5,21 @@
 #include "../order/timer.h"
 
 #define STATE_MAGIC "WEFTSAVE"
-enum { STATE_VERSION = 1, STATE_MAGIC_BYTES = 8, STATE_CHECKSUM_BYTES = 8 };
+enum { STATE_VERSION = 2, STATE_MAGIC_BYTES = 8, STATE_CHECKSUM_BYTES = 8 };
 
 // Where an item waits, and what it is.
-enum { AT_TIME = BY_TIME, AT_FRAME = BY_FRAME, AT_CARRIED, AT_OWN };
-enum { IS_EVENT, IS_DELAY, IS_CANCEL };
+enum { AT_TIME = BY_TIME, AT_FRAME = BY_FRAME, AT_CARRIED, AT_OWN, AT_READER };
+enum { IS_EVENT, IS_DELAY, IS_CANCEL, IS_REPEAT };
 
-/// One event, delay or cancel.
+/// One event, delay, cancel or repeat.
 typedef struct StateItem {
     uint64_t at, is, cause, due, serial;
     weft_when when;
     const Type *type;
     const unsigned char *payload;
     uint64_t size;
+    const unsigned char *reader; // Its name.
+    uint64_t reader_size;
 } StateItem;
 
 /// Bytes being written or read.
@@ -85,6 +87,7 @@ static inline void move_item(Stream *stream, StateItem *item, StateType *type) {
         move_number(stream, &item->due, 8);
         move_number(stream, &item->serial, 8);
     }
+    if (item->at == AT_READER) move_bytes(stream, &item->reader, &item->reader_size);
     if (item->is != IS_EVENT) {
         move_time(stream, &item->when.seconds);
         move_number(stream, &item->when.frames, 8);

@@ -64,7 +64,7 @@ void weft_coalesce(Tallies *tallies, const Wave *wave, const Types *types, Count
                 find_tally(tallies->at, places_for(keys), record->type_, event_key(type, record));
             if (tally->type_and_count / ONE_MORE <= type->desc.keep_last) continue;
             tally->type_and_count -= ONE_MORE;
-            record->type_ = RECORD_SKIP;
+            strike_record(record);
             COUNT_EVENTS(counts, type, coalesced, 1);
         }
     }

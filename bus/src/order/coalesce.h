@@ -1,5 +1,5 @@
 // Coalescing: of a `keep_last` type, only a wave's last few events for each key are delivered. The
-// others turn into a RECORD_SKIP where they lie.
+// others are struck out where they lie.
 #pragma once
 
 #include "../types/counts.h"

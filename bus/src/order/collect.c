@@ -78,6 +78,20 @@ bool weft_inbox_collect(Inbox *inbox) {
     return true;
 }
 
+Traffic weft_lanes_arm(Lanes *lanes, const weft_waker *waker) {
+    store_seq_cst(&lanes->waker, waker);
+    Traffic traffic = TRAFFIC_NONE;
+    for (uint32_t word = 0; word < awake_words(lanes); word++) {
+        for (uint64_t bits = load_seq_cst(&lanes->awake[word]); bits; bits &= bits - 1) {
+            Lane *lane = &lanes->at[word * 64 + lowest_bit(bits)];
+            uint64_t state = load_seq_cst(&lane->state);
+            if (state >> LANE_COUNT_SHIFT != lane->collected) return TRAFFIC_ARRIVED;
+            if (state & LANE_STAMPING) traffic = TRAFFIC_COMING;
+        }
+    }
+    return traffic;
+}
+
 // Returns the state in which it found the lane.
 static uint64_t rest_lane(Lanes *lanes, SlabPool *slabs, Lane *lane) {
     uint64_t drained = lane->collected << LANE_COUNT_SHIFT, state = drained;

@@ -65,3 +65,13 @@ uint32_t weft_lanes_rest(Lanes *lanes, SlabPool *slabs);
 
 /// How many writers on the frame's forks have unflushed events.
 uint32_t weft_lanes_unjoined(Lanes *lanes);
+
+typedef enum Traffic { TRAFFIC_NONE, TRAFFIC_COMING, TRAFFIC_ARRIVED } Traffic;
+
+/// Has the next producer with a ticket call `waker`, and says what it may have missed.
+Traffic weft_lanes_arm(Lanes *lanes, const weft_waker *waker);
+
+static inline void lanes_disarm(Lanes *lanes) {
+    // Relaxed: a producer that misses it only wakes a thread that is awake.
+    if (load_relaxed(&lanes->waker)) store_relaxed(&lanes->waker, NULL);
+}

@@ -37,9 +37,9 @@ void weft_order_fill(Order *order, const Clock *clock) {
     if (merge->planned == 0 && !timers) return;
     if (first) weft_merge_walk(merge, ROOT_LATE, wave);
     if (first) weft_merge_walk(merge, ROOT_CARRIED, wave);
-    if (timers) weft_timers_walk(&order->timers, clock, wave);
+    if (timers) weft_timers_walk(&order->timers, clock, wave, order->counts);
     weft_merge_walk(merge, ROOT_OWN, wave);
-    if (first) weft_merge_walk(merge, ROOT_OUTSIDE, wave);
+    if (first && !order->holds) weft_merge_walk(merge, ROOT_OUTSIDE, wave);
     if (first && order->gate.admits)
         weft_gate_filter(&order->gate, wave, order->types, order->counts);
     if (wave->needs.tallies) weft_coalesce(&order->tallies, wave, order->types, order->counts);

@@ -15,6 +15,7 @@ typedef struct Order {
     Timers timers;
     Tallies tallies;
     Gate gate;
+    uint32_t holds; // While there are any, outside events wait.
 } Order;
 
 void weft_order_init(Order *order, Producers *producers, Counts *counts,

@@ -1,4 +1,4 @@
-// Discarding records before they are delivered. Each turns into a RECORD_SKIP where it lies.
+// Discarding records before they are delivered. Each is struck out where it lies.
 #pragma once
 
 #include "../types/counts.h"
@@ -12,7 +12,7 @@ static inline Events events_at_stake(const Types *types, const weft_event *recor
 
 static inline void strike_out(weft_event *record, Events events, Counts *counts) {
     COUNT_EVENTS(counts, events.type, discarded, events.count);
-    record->type_ = RECORD_SKIP;
+    strike_record(record);
 }
 
 /// Discards the events of a type, or with NULL of all types, among some records.

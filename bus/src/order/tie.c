@@ -49,6 +49,7 @@ static uint64_t text_digit(const unsigned char *bytes, size_t left) {
 static uint64_t digit_of(Ties *ties, const weft_event *event, const Digit *at) {
     if (!at->type) return rank_of_type(ties, event->type_);
     const weft_field *field = at->field;
+    assert(field);
     const unsigned char *bytes = event_bytes(event) + field->offset + at->offset;
     size_t left = (field->size ? field->size : event->size_ - field->offset) - at->offset;
     if (field->kind == WEFT_TEXT) return text_digit(bytes, left);

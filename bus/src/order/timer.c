@@ -49,10 +49,10 @@ void weft_timers_enter(Timers *timers, int queue, Waiting waiting) {
 
 const Timer *weft_timers_start(Timers *timers, Timer *published, const Clock *clock) {
     Timer *timer = weft_shelf_keep(&timers->shelf, published);
-    uint64_t frames = timer->when.frames;
-    uint64_t frame = clock->frame + frames < frames ? UINT64_MAX : clock->frame + frames;
-    uint64_t due = frames ? frame : time_bits(clock->time + timer->when.seconds);
-    weft_timers_enter(timers, frames ? BY_FRAME : BY_TIME, (Waiting){due, timers->serial++, timer});
+    int queue = queue_for(&timer->when);
+    uint64_t due = queue == BY_FRAME ? frames_later(clock->frame, timer->when.frames)
+                                     : time_bits(clock->time + timer->when.seconds);
+    weft_timers_enter(timers, queue, (Waiting){due, timers->serial++, timer});
     return timer;
 }
 
@@ -81,35 +81,65 @@ void weft_timers_discard(Timers *timers, const Type *only, Counts *counts) {
     }
 }
 
-// Time is a sum of steps, so sixty sixtieths may fall a hair short of a second, or past it.
-static double clock_slack(const Clock *clock) {
-    return 1e-9 + clock->time * 1e-13;
+bool weft_timers_hold(const Timers *timers, const Type *type) {
+    for (const Queue *queue = timers->queues; queue != timers->queues + 2; queue++)
+        for (size_t i = 0; i < queue->count; i++)
+            if (!queue->at[i].timer->dead && timer_type(timers, queue->at[i].timer) == type)
+                return true;
+    for (size_t i = 0; i < timers->due.count; i++)
+        if (timer_event(timers->due.at[i])->type_ == type->desc.id_) return true;
+    return false;
 }
 
-static uint64_t due_limit(const Clock *clock, int queue) {
-    return queue == BY_FRAME ? clock->frame : time_bits(clock->time + clock_slack(clock));
+bool weft_timers_next(Timers *timers, const Clock *clock, double *seconds) {
+    for (Queue *queue = timers->queues; queue != timers->queues + 2; queue++)
+        while (queue->count && queue->at[0].timer->dead)
+            weft_shelf_let_go(&timers->shelf, queue_pop(queue));
+    const Queue *times = &timers->queues[BY_TIME];
+    bool ahead = !timers->queues[BY_FRAME].count && times->count &&
+                 times->at[0].due > due_limit(clock, BY_TIME);
+    *seconds = ahead ? time_of(times->at[0].due) - clock->time : 0;
+    return timers_any(timers);
 }
 
-static size_t count_due(const Timers *timers, const Queue *queue, size_t i, uint64_t limit,
-                        Needs *needs) {
-    if (i >= queue->count || queue->at[i].due > limit) return 0;
-    unsigned extra = extra_of(timer_type(timers, queue->at[i].timer));
-    needs->gathered += extra == HOLDS_BATCHED;
-    needs->spans += extra == HOLDS_BATCHED;
+// What the timers that are due add up to.
+typedef struct Dues {
+    size_t timers, events, echo_words;
+} Dues;
+
+static size_t echo_words(const Timer *timer) {
+    return (timer->bytes - TIMER_BYTES) / sizeof(uint64_t);
+}
+
+static void count_due(const Timers *timers, int queue, size_t i, const Clock *clock, Dues *dues,
+                      Needs *needs) {
+    uint64_t limit = due_limit(clock, queue);
+    if (i >= timers->queues[queue].count || timers->queues[queue].at[i].due > limit) return;
+    Waiting waiting = timers->queues[queue].at[i];
+    size_t beats = 1;
+    if (waiting.timer->repeats && !waiting.timer->dead) {
+        while (beats < MOST_BEATS &&
+               (waiting.due = next_beat(&waiting.timer->when, waiting.due, clock)) <= limit)
+            beats++;
+        dues->echo_words += beats * echo_words(waiting.timer);
+    }
+    unsigned extra = extra_of(timer_type(timers, waiting.timer));
+    needs->gathered += extra == HOLDS_BATCHED ? beats : 0;
+    needs->spans += extra == HOLDS_BATCHED ? beats : 0;
     needs->tallies += extra == HOLDS_KEEP_LAST;
-    size_t count = 1;
+    dues->timers++;
+    dues->events += beats;
     for (size_t child = 1; child <= QUEUE_ARITY; child++)
-        count += count_due(timers, queue, i * QUEUE_ARITY + child, limit, needs);
-    return count;
+        count_due(timers, queue, i * QUEUE_ARITY + child, clock, dues, needs);
 }
 
 bool weft_timers_plan(Timers *timers, const Clock *clock, Wave *wave, size_t others) {
     assert(timers->due.count == 0 && wave->stretches.count == 0);
-    size_t count = 0;
-    for (int i = BY_TIME; i <= BY_FRAME; i++)
-        count += count_due(timers, &timers->queues[i], 0, due_limit(clock, i), &wave->needs);
-    return array_reserve(timers->shelf.allocator, &timers->due, count) &&
-           array_reserve(timers->shelf.allocator, &wave->stretches, others + count);
+    Dues dues = {0};
+    for (int i = BY_TIME; i <= BY_FRAME; i++) count_due(timers, i, 0, clock, &dues, &wave->needs);
+    return array_reserve(timers->shelf.allocator, &timers->due, dues.timers) &&
+           array_reserve(timers->shelf.allocator, &timers->echoes, dues.echo_words) &&
+           array_reserve(timers->shelf.allocator, &wave->stretches, others + dues.events);
 }
 
 // A delay in frames ends at the frame's own time.
@@ -123,15 +153,40 @@ static Queue *next_due(Timers *timers, const Clock *clock) {
     return earlier || times->at[0].serial < frames->at[0].serial ? times : frames;
 }
 
-void weft_timers_walk(Timers *timers, const Clock *clock, Wave *wave) {
+// Puts a repeat that has fallen due back in its queue, where it keeps its serial number.
+static void requeue(Timers *timers, Waiting waiting, const Clock *clock, Counts *counts) {
+    Timer *timer = waiting.timer;
+    int queue = queue_for(&timer->when);
+    waiting.due = next_beat(&timer->when, waiting.due, clock);
+    if (++timer->beats == MOST_BEATS && waiting.due <= due_limit(clock, queue)) {
+        uint64_t skipped;
+        waiting.due = skip_beats(&timer->when, waiting.due, clock, &skipped);
+        COUNT_EVENTS(counts, timer_type(timers, timer), coalesced, skipped);
+    }
+    if (waiting.due > due_limit(clock, queue)) timer->beats = 0;
+    queue_push(&timers->queues[queue], waiting);
+}
+
+void weft_timers_walk(Timers *timers, const Clock *clock, Wave *wave, Counts *counts) {
+    size_t echoed = 0;
     for (Queue *queue; (queue = next_due(timers, clock));) {
-        assert(timers->due.count < timers->due.room.capacity);
-        Timer *timer = timers->due.at[timers->due.count++] = queue_pop(queue);
-        if (timer->dead) continue;
-        kill_timer(timers, timer);
+        Waiting waiting = queue->at[0];
+        Timer *timer = queue_pop(queue);
         weft_event *event = timer_event(timer);
+        const Type *type = timer_type(timers, timer);
+        if (timer->repeats && !timer->dead) {
+            assert(echoed + echo_words(timer) <= timers->echoes.room.capacity);
+            event = event_write(timers->echoes.at + echoed, type, event_bytes(event), event->size_);
+            echoed += echo_words(timer);
+            requeue(timers, waiting, clock, counts);
+        } else {
+            assert(timers->due.count < timers->due.room.capacity);
+            timers->due.at[timers->due.count++] = timer;
+            if (timer->dead) continue;
+            kill_timer(timers, timer);
+        }
         wave_append(wave, (Stretch){(unsigned char *)event, timer->cause, event->stride_,
-                                    extra_of(timer_type(timers, timer)), WEFT_FROM_DELAYED});
+                                    extra_of(type), WEFT_FROM_DELAYED});
     }
 }
 
@@ -186,6 +241,7 @@ void weft_timers_trim(Timers *timers) {
     array_trim(allocator, &timers->queues[BY_TIME]);
     array_trim(allocator, &timers->queues[BY_FRAME]);
     array_trim(allocator, &timers->due);
+    array_trim(allocator, &timers->echoes);
     map_trim(allocator, &timers->by_tag);
 }
 
@@ -197,5 +253,6 @@ void weft_timers_destroy(Timers *timers) {
     array_free(allocator, &timers->queues[BY_TIME]);
     array_free(allocator, &timers->queues[BY_FRAME]);
     array_free(allocator, &timers->due);
+    array_free(allocator, &timers->echoes);
     map_free(allocator, &timers->by_tag);
 }

@@ -5,29 +5,23 @@
 #pragma once
 
 #include "../base/map.h"
+#include "beat.h"
 #include "gate.h"
 #include "queue.h"
 #include "shelf.h"
-
-enum { BY_TIME, BY_FRAME };
 
 /// Belongs to the bus thread.
 typedef struct Timers {
     const Types *types;
     Shelf shelf;
     Queue queues[2];
-    ARRAY(Timer *) due; // In this dispatch.
-    Map by_tag;         // To a chain of the living.
+    ARRAY(Timer *) due;     // In this dispatch.
+    ARRAY(uint64_t) echoes; // The copies that repeats deliver in it, which handlers may amend.
+    Map by_tag;             // To a chain of the living.
     uint64_t serial;
     size_t live_bytes;
     size_t settled_waste; // The least room that has lain unused since the last sweep.
 } Timers;
-
-static inline uint64_t time_bits(double time) {
-    uint64_t bits;
-    memcpy(&bits, &time, sizeof bits);
-    return bits;
-}
 
 static inline bool timers_any(const Timers *timers) {
     return timers->queues[BY_TIME].count || timers->queues[BY_FRAME].count;
@@ -57,7 +51,14 @@ void weft_timers_discard(Timers *timers, const Type *only, Counts *counts);
 bool weft_timers_plan(Timers *timers, const Clock *clock, Wave *wave, size_t others);
 
 /// Appends a stretch for each event now due.
-void weft_timers_walk(Timers *timers, const Clock *clock, Wave *wave);
+void weft_timers_walk(Timers *timers, const Clock *clock, Wave *wave, Counts *counts);
+
+/// Whether an event of this type waits, or is due in this dispatch.
+bool weft_timers_hold(const Timers *timers, const Type *type);
+
+/// Gives the time until the next one is due, which is zero if any counts frames. Returns false if
+/// none waits. No dispatch may be running.
+bool weft_timers_next(Timers *timers, const Clock *clock, double *seconds);
 
 /// Lets go of the events that were due, and sweeps if that pays.
 void weft_timers_release(Timers *timers);

@@ -48,6 +48,7 @@ static void validate_timer(const Timers *timers, const Timer *timer, TimerSums *
         assert(slab->timer_pins > 0 && slab->timer_pins <= slab->pins && !slab->moving);
         assert(!slab->reserve || timers->shelf.stuck);
     }
+    assert(timer->beats == 0);
     if (timer->dead) return;
     sums->live_bytes += timer->bytes;
     if (!timer->when.tag) return;

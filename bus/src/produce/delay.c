@@ -4,31 +4,52 @@
 
 #include <float.h>
 
+static const char *objection_to_delay(const weft_writer *writer, weft_when when, const Type *type,
+                                      WriterCall call) {
+    if (call == CALL_REPEAT && !when.frames && when.seconds < 1e-6)
+        return "a repeat needs at least a frame or a microsecond";
+    if (owned_flag(&writer->fork_, type))
+        return "its payloads own memory, and a delay would move them";
+    return NULL;
+}
+
 static weft_result write_delay(weft_writer *writer, weft_when when, const weft_type *type,
-                               const void *payload, size_t size) {
+                               const void *payload, size_t size, WriterCall call) {
     if (!(when.seconds >= 0 && when.seconds <= DBL_MAX) || (when.seconds > 0 && when.frames) ||
         (!payload && size))
-        return weft_writer_refuse(writer, WEFT_INVALID, CALL_DELAY, type);
-    const Type *known = weft_writer_admit(writer, type, size, CALL_DELAY);
+        return weft_writer_refuse(writer, WEFT_INVALID, call, type);
+    const Type *known = weft_writer_admit(writer, type, size, call);
     if (!known) return writer->failure_;
+    const char *why = objection_to_delay(writer, when, known, call);
+    if (why) return weft_writer_object(writer, call, type, why);
     Producers *producers = producers_of(writer->fork_.bus_);
     bool critical = known->desc.critical && !load_relaxed(&producers->reserve_refuses_delays);
     size_t bytes = TIMER_BYTES + record_bytes(size, known->desc.alignment);
     if (!weft_lane_make_room(writer, record_bytes(bytes, 8), critical))
-        return weft_writer_refuse(writer, WEFT_FULL, CALL_DELAY, type);
+        return weft_writer_refuse(writer, WEFT_FULL, call, type);
     lane_note_extra(writer, HOLDS_DELAYS);
     Timer *timer = lane_append(writer, RECORD_DELAY, bytes, 8);
-    *timer = (Timer){.when = when, .bytes = (uint32_t)bytes};
+    *timer = (Timer){.when = when, .bytes = (uint32_t)bytes, .repeats = call == CALL_REPEAT};
     event_write(timer_event(timer), known, payload, size);
     return WEFT_OK;
 }
 
-weft_result weft_writer_delay(weft_writer *writer, weft_when when, const weft_type *type,
-                              const void *payload, size_t size) {
-    if (!weft_enter_(writer, CALL_DELAY)) return WEFT_BUSY;
-    weft_result result = write_delay(writer, when, type, payload, size);
+static weft_result delay_for(weft_writer *writer, weft_when when, const weft_type *type,
+                             const void *payload, size_t size, WriterCall call) {
+    if (!weft_enter_(writer, call)) return WEFT_BUSY;
+    weft_result result = write_delay(writer, when, type, payload, size, call);
     weft_leave_(writer);
     return result;
+}
+
+weft_result weft_writer_delay(weft_writer *writer, weft_when when, const weft_type *type,
+                              const void *payload, size_t size) {
+    return delay_for(writer, when, type, payload, size, CALL_DELAY);
+}
+
+weft_result weft_writer_repeat(weft_writer *writer, weft_when when, const weft_type *type,
+                               const void *payload, size_t size) {
+    return delay_for(writer, when, type, payload, size, CALL_REPEAT);
 }
 
 weft_result weft_cancel(weft_writer *writer, uint64_t tag) {

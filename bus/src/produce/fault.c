@@ -2,7 +2,8 @@
 #include "fault.h"
 
 // With every slot taken the fault is not logged, but its caller and the report still show failure.
-static void mail_fault(Faults *faults, weft_result code, const char *call, const char *type) {
+static void mail_fault(Faults *faults, weft_result code, const char *call, const char *type,
+                       const char *why) {
     uint64_t key = weft_failure_key(code, call, type);
     for (Fault *fault = faults->mailbox; fault != faults->mailbox + FAULT_SLOTS; fault++) {
         uint64_t seen = load_relaxed(&fault->key); // Only a guess for the swap.
@@ -13,6 +14,7 @@ static void mail_fault(Faults *faults, weft_result code, const char *call, const
             fault->type[length] = '\0';
             fault->code = code;
             fault->call = call;
+            fault->why = why;
             store_release(&fault->ready, true); // Pairs with the acquire in weft_faults_report.
             return;
         }
@@ -20,14 +22,24 @@ static void mail_fault(Faults *faults, weft_result code, const char *call, const
     }
 }
 
+static void announce_fault(Faults *faults) {
+    // Pairs with the acquire in weft_faults_report. A swap, so that every producer's is acquired.
+    swap_release(&faults->any, true);
+}
+
+void weft_fault_explain(Faults *faults, weft_result code, const char *call, const weft_type *type,
+                        const char *why) {
+    mail_fault(faults, code, call, weft_type_name(type), why);
+    announce_fault(faults);
+}
+
 void weft_fault_note(Faults *faults, const Types *types, weft_result code, const char *call,
                      const weft_type *type) {
     if (code == WEFT_FULL && type_find(types, type))
-        add_relaxed(&faults->dropped[type->id_], 1); // Published by the swap below.
+        add_relaxed(&faults->dropped[type->id_], 1); // Published by the announcement.
     else
-        mail_fault(faults, code, call, weft_type_name(type));
-    // Pairs with the acquire in weft_faults_report. A swap, so that every producer's is acquired.
-    swap_release(&faults->any, true);
+        mail_fault(faults, code, call, weft_type_name(type), NULL);
+    announce_fault(faults);
 }
 
 static void report_drops(Faults *faults, const Type *type, Counts *counts, const char *advice) {
@@ -47,7 +59,10 @@ void weft_faults_report(Faults *faults, const Types *types, Counts *counts, cons
         report_drops(faults, types->by_name.at[i], counts, advice);
     for (Fault *fault = faults->mailbox; fault != faults->mailbox + FAULT_SLOTS; fault++) {
         if (!load_acquire(&fault->ready)) continue;
-        weft_fail_plainly(&counts->reporter, fault->code, fault->call, fault->type);
+        if (fault->why)
+            weft_fail(&counts->reporter, fault->code, fault->call, fault->type, "%s", fault->why);
+        else
+            weft_fail_plainly(&counts->reporter, fault->code, fault->call, fault->type);
         store_relaxed(&fault->ready, false); // Published by the next line.
         store_release(&fault->key, 0);
     }

@@ -15,6 +15,7 @@ typedef struct Fault {
     _Atomic(bool) ready;
     weft_result code;
     const char *call;
+    const char *why;                    // NULL for the code's usual words.
     char type[WEFT_MAX_NAME_BYTES + 1]; // A copy, since the descriptor may be gone by then.
 } Fault;
 
@@ -28,6 +29,10 @@ typedef struct Faults {
 /// Notes a failure. `call` is static, and `type` may be NULL. Wait-free.
 void weft_fault_note(Faults *faults, const Types *types, weft_result code, const char *call,
                      const weft_type *type);
+
+/// The same for one that needs words of its own. `why` is static.
+void weft_fault_explain(Faults *faults, weft_result code, const char *call, const weft_type *type,
+                        const char *why);
 
 /// Logs the faults so far, and adds them to the report. `advice` is for a spent budget.
 void weft_faults_report(Faults *faults, const Types *types, Counts *counts, const char *advice);

@@ -89,12 +89,16 @@ static inline uint32_t commit_block(weft_writer *writer, unsigned flags) {
     else
         add_seq_cst(&lane->state, LANE_STAMPING); // Pairs with the first reading in collect.c.
     uint32_t stamp = piece->stamp = read_stamp(&producers->lanes);
-    if (needs_ticket(fork, stamp)) {
+    bool ticketed = needs_ticket(fork, stamp);
+    if (ticketed) {
         piece->ticket = take_ticket(&producers->lanes);
         piece->flags |= PIECE_TICKET;
     }
     if (lane->block != piece) label_earlier_pieces(&producers->slabs, lane->block, piece);
-    lane_free(lane);
+    if (ticketed)
+        lane_free_and_wake(&producers->lanes, lane);
+    else
+        lane_free(lane);
     return stamp;
 }
 

@@ -19,8 +19,13 @@
 // - After the bump, a wave reads every state once, and only then scans.
 // - All of these but the commit and the scan are seq_cst. B's stamp is old, so its modification
 //   precedes the bump, and the first reading acquires it, and with it A's commit.
+//
+// To sleep, the bus thread sets `waker` and reads every state. A producer with a ticket reads
+// `waker` after its modification, which sets LANE_STAMPING. All are seq_cst, so either the producer
+// wakes the bus thread, or that sees the commit, or it sees the bit and takes only a nap.
 #pragma once
 
+#include "../../include/weft/idle.h"
 #include "../types/record.h"
 #include "slab.h"
 
@@ -90,11 +95,12 @@ typedef struct weft_lane_ {
     uint64_t collected;
 } Lane;
 
-/// The bus thread bumps `epoch`. Any thread writes the other atomics.
+/// The bus thread bumps `epoch` and sets `waker`. Any thread writes the other atomics.
 typedef struct Lanes {
     Lane *at;
     uint32_t count, ordinary_count;
     _Alignas(CACHE_LINE) _Atomic(uint32_t) epoch;
+    _Atomic(const weft_waker *) waker; // NULL unless the bus thread may be asleep.
     _Alignas(CACHE_LINE) _Atomic(uint64_t) tickets;
     // A bit for each lane that has a slab, so that a wave pays nothing for the others.
     _Alignas(CACHE_LINE) _Atomic(uint64_t) awake[MAX_LANES / 64];

@@ -23,6 +23,12 @@ void weft_lane_enter_slab(Lanes *lanes, Lane *lane, Slab *slab) {
     lane->tail_credit = TAIL_MOST_CREDIT;
 }
 
+NOINLINE void weft_lanes_wake(Lanes *lanes) {
+    // Pairs with the store in weft_lanes_arm, which may be a later one than the caller saw.
+    const weft_waker *waker = swap_acquire(&lanes->waker, NULL);
+    if (waker) waker->wake(waker->user);
+}
+
 // Once the pool is empty, looks for a free lane with room left in its slab.
 static Lane *search_for_room(Lanes *lanes, uint32_t count, uint64_t lease, size_t bytes,
                              bool critical) {

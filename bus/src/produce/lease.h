@@ -20,6 +20,17 @@ static inline void lane_free(Lane *lane) {
     store_release(&lane->state, lane->written << LANE_COUNT_SHIFT);
 }
 
+/// Calls the waker, unless another producer has.
+void weft_lanes_wake(Lanes *lanes);
+
+/// lane_free for what the bus thread may be sleeping for. Only if it is, the bus is touched after
+/// the commit.
+static inline void lane_free_and_wake(Lanes *lanes, Lane *lane) {
+    bool armed = load_seq_cst(&lanes->waker); // Pairs with the store in weft_lanes_arm.
+    lane_free(lane);
+    if (!WEFT_LIKELY_(!armed)) weft_lanes_wake(lanes);
+}
+
 /// Whether there is room for a piece and `bytes` more.
 static inline bool lane_can_open(const Lane *lane, size_t bytes, bool critical) {
     return lane->slab && (unsigned char *)lane->piece - lane->cursor >= (ptrdiff_t)bytes &&

@@ -3,7 +3,7 @@
 #include "lease.h"
 #include "writer.h"
 
-// Makes sure that the lane's sheaf fits the next mark. `extra` is the event's HOLDS flag, if any.
+// Makes sure that the lane's sheaf fits the next mark. `extra` has the event's HOLDS flags.
 static inline const Piece *join_sheaf(Lanes *lanes, Lane *lane, const weft_fork *fork,
                                       unsigned extra) {
     uint32_t stamp = read_stamp(lanes);
@@ -24,30 +24,21 @@ static inline const Piece *join_sheaf(Lanes *lanes, Lane *lane, const weft_fork 
     return sheaf;
 }
 
-// Most payloads are a few words, for which a call to memcpy costs more than the copy.
-static inline void copy_payload(unsigned char *to, const unsigned char *from, size_t size) {
-    if (size - 8 <= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size - 16 <= 16) {
-        memcpy(to, from, 16);
-        memcpy(to + size - 16, from + size - 16, 16);
-    } else if (size) {
-        memcpy(to, from, size);
-    }
-}
-
 // The lane is leased, and has room for a piece, a mark and the record.
 static inline void commit_mark(Lanes *lanes, Lane *lane, const Piece *sheaf, uint64_t key,
                                const weft_event *event) {
-    uint64_t ticket = sheaf->flags & PIECE_TICKET ? take_ticket(lanes) : 0;
+    bool ticketed = sheaf->flags & PIECE_TICKET;
+    uint64_t ticket = ticketed ? take_ticket(lanes) : 0;
     unsigned char *slot = (unsigned char *)lane->piece;
     lane->piece = (Piece *)(slot - sizeof(Mark));
     *(Mark *)(slot + sizeof(Piece) - sizeof(Mark)) =
         (Mark){key, ticket << 16 | slab_offset(lane->slab, event)};
     lane->written++;
     assert(lane->cursor <= slot + sizeof(Piece) - sizeof(Mark));
-    lane_free(lane);
+    if (ticketed)
+        lane_free_and_wake(lanes, lane);
+    else
+        lane_free(lane);
 }
 
 static inline void write_marked(Lanes *lanes, Lane *lane, const weft_fork *fork, uint64_t key,
@@ -60,7 +51,7 @@ static inline void write_marked(Lanes *lanes, Lane *lane, const weft_fork *fork,
     WEFT_PREFETCH_TO_WRITE_((const char *)((uintptr_t)place + 512));
     WEFT_PREFETCH_TO_WRITE_((const char *)((uintptr_t)lane->piece - 384));
     const weft_event *event = weft_lay_out_(place, id, size, alignment);
-    copy_payload(place + offset, payload, size);
+    copy_small(place + offset, payload, size);
     commit_mark(lanes, lane, sheaf, key, event);
 }
 
@@ -80,17 +71,18 @@ static NOINLINE weft_result mark_slowly(const weft_fork *fork, uint64_t key, con
     Producers *producers = producers_of(fork->bus_);
     const weft_type *desc = &known->desc;
     size_t bytes = record_bytes(size, desc->alignment) + sizeof(Mark);
-    Lane *lane = weft_lease_lane(producers, lease_for(fork), bytes, desc->critical);
+    Lane *lane = weft_lease_lane(producers, lease_for(fork) | LANE_STAMPING, bytes, desc->critical);
     if (!lane) return weft_writer_refuse(&writer, WEFT_FULL, call, type);
-    write_marked(&producers->lanes, lane, fork, key, desc->id_, desc->alignment, extra_of(known),
-                 payload, size);
+    write_marked(&producers->lanes, lane, fork, key, desc->id_, desc->alignment,
+                 extra_of(known) | owned_flag(fork, known), payload, size);
     return WEFT_OK;
 }
 
 static inline weft_result mark_plainly(const weft_fork *fork, uint64_t key, const weft_type *type,
                                        const void *payload, size_t size, WriterCall call) {
     Lanes *lanes = &producers_of(fork->bus_)->lanes;
-    Lane *lane = lease_usual_lane(lanes, lease_for(fork), record_bytes(size, 8) + sizeof(Mark));
+    Lane *lane = lease_usual_lane(lanes, lease_for(fork) | LANE_STAMPING,
+                                  record_bytes(size, 8) + sizeof(Mark));
     if (!lane) return mark_slowly(fork, key, type, payload, size, call);
     write_marked(lanes, lane, fork, key, type->id_, 8, 0, payload, size);
     return WEFT_OK;

@@ -18,9 +18,12 @@ bool weft_producers_create(Producers *producers, const weft_bus_desc *desc) {
     uint32_t slabs = (uint32_t)(desc->memory_bytes / SLAB_BYTES);
     uint32_t reserve = (uint32_t)(round_up(desc->reserve_bytes, SLAB_BYTES) / SLAB_BYTES);
     producers->guard.logger = desc->logger;
+    producers->guard.advice = "both belong to the bus thread, so a job should publish an event and "
+                              "let its handler make the call";
+    producers->ownerships = weft_allocate(allocator, TYPE_IDS, CACHE_LINE);
     producers->shapes = allocate_zeroed(allocator, TYPE_IDS * sizeof(uint32_t), CACHE_LINE);
     producers->faults.dropped = weft_allocate(allocator, TYPE_IDS * sizeof(uint64_t), CACHE_LINE);
-    return producers->shapes && producers->faults.dropped &&
+    return producers->ownerships && producers->shapes && producers->faults.dropped &&
            weft_types_create(&producers->types, allocator) &&
            weft_slabs_create(&producers->slabs, allocator, slabs, reserve) &&
            create_lanes(&producers->lanes, allocator, slabs);
@@ -31,6 +34,7 @@ void weft_producers_destroy(Producers *producers, const weft_allocator *allocato
     weft_slabs_destroy(&producers->slabs, allocator);
     weft_types_destroy(&producers->types, allocator);
     weft_free(allocator, (void *)producers->faults.dropped, TYPE_IDS * sizeof(uint64_t));
+    weft_free(allocator, (void *)producers->ownerships, TYPE_IDS);
     weft_free(allocator, producers->shapes, TYPE_IDS * sizeof(uint32_t));
 }
 
@@ -45,7 +49,13 @@ void weft_producers_admit(Producers *producers, const Type *type) {
         shape = extra_of(type) ? 0 : shape | (uint32_t)larger_of(desc->alignment, 8);
     }
     atomic_init(&producers->faults.dropped[desc->id_], 0);
+    atomic_init(&producers->ownerships[desc->id_], NOT_OWNED);
     producers->shapes[desc->id_] = shape;
+}
+
+void weft_producers_set_ownership(Producers *producers, const Type *type, Ownership ownership) {
+    if (producers->shapes[type->desc.id_]) producers->shapes[type->desc.id_] = 0;
+    store_relaxed(&producers->ownerships[type->desc.id_], (uint8_t)ownership); // See ownership_of.
 }
 
 // The rations are relaxed throughout: one that is a little off does no harm.

@@ -5,10 +5,14 @@
 #include "fault.h"
 #include "lane.h"
 
+/// Whether a type's payloads own memory, and whether a release hook is there to take it back.
+typedef enum Ownership { NOT_OWNED, OWNED_BY_HOOK, OWNED_BY_NOBODY } Ownership;
+
 /// Producers read it, and write only the atomics in it.
 typedef struct Producers {
     Types types;
     uint32_t *shapes;               // By id: what the inline path checks; see weft_reserve_.
+    _Atomic(uint8_t) *ownerships;   // By id. Only those of registered types are ever touched.
     _Atomic(uint32_t) packed_count; // Batched types that have a payload.
     SlabPool slabs;
     Lanes lanes;
@@ -24,6 +28,11 @@ static inline Producers *producers_of(weft_bus *bus) {
     return (Producers *)bus;
 }
 
+static inline Ownership ownership_of(const Producers *producers, const Type *type) {
+    // Relaxed: a program orders its producers after the change by its own means.
+    return load_relaxed(&producers->ownerships[type->desc.id_]);
+}
+
 /// Whether a payload of this size needs nothing but an 8-byte header.
 static inline bool is_plain_shape(uint32_t shape, size_t size) {
     return size <= WEFT_MAX_PAYLOAD_BYTES && shape == (size << 16 | 8);
@@ -35,6 +44,9 @@ void weft_producers_destroy(Producers *producers, const weft_allocator *allocato
 
 /// Lets producers publish a type. Jobs may be publishing others.
 void weft_producers_admit(Producers *producers, const Type *type);
+
+/// From now on the type takes the slow path, which looks at this.
+void weft_producers_set_ownership(Producers *producers, const Type *type, Ownership ownership);
 
 /// Starts the next dispatch's ration. `borrowed_bytes` of delays that came through the reserve are
 /// still waiting.

@@ -10,6 +10,11 @@ const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t
         result = check_payload(known, size);
         if (result == WEFT_OK && writer->fork_.flags_ & FORK_STARVED && !known->desc.critical)
             result = WEFT_FULL;
+        if (result == WEFT_OK &&
+            ownership_of(producers_of(writer->fork_.bus_), known) == OWNED_BY_NOBODY) {
+            weft_writer_object(writer, call, type, RELEASE_HOOK_ENDED);
+            return NULL;
+        }
         if (result == WEFT_OK) return known;
     }
     weft_writer_refuse(writer, result, call, type);
@@ -22,7 +27,10 @@ static NOINLINE void *reserve_event(weft_writer *writer, const weft_type *type, 
     if (!known) return NULL;
     void *payload = known->desc.batched ? weft_reserve_batched(writer, known, size)
                                         : lane_append_event(writer, known, size);
-    if (!payload) weft_writer_refuse(writer, WEFT_FULL, call, type);
+    if (payload)
+        writer->lane_->piece->flags |= (uint16_t)owned_flag(&writer->fork_, known);
+    else
+        weft_writer_refuse(writer, WEFT_FULL, call, type);
     return payload;
 }
 

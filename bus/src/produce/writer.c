@@ -2,6 +2,9 @@
 #include "writer.h"
 
 #include "../../include/weft/observer.h"
+#include "../../include/weft/reader.h"
+#include "blame.h"
+#include "current.h"
 #include "tail.h"
 
 static const char *writer_call_name(uint32_t call) {
@@ -10,7 +13,8 @@ static const char *writer_call_name(uint32_t call) {
         [CALL_EMPLACE] = "weft_emplace",       [CALL_POST] = "weft_post",
         [CALL_PUBLISH_AT] = "weft_publish_at", [CALL_DELAY] = "weft_delay",
         [CALL_CANCEL] = "weft_cancel",         [CALL_FORK] = "weft_writer_fork",
-        [CALL_FLUSH] = "weft_writer_flush",    [CALL_END] = "weft_writer_end"};
+        [CALL_FLUSH] = "weft_writer_flush",    [CALL_END] = "weft_writer_end",
+        [CALL_REPEAT] = "weft_repeat"};
     return names[call < WRITER_CALLS ? call : 0];
 }
 
@@ -28,6 +32,17 @@ NOINLINE weft_result weft_writer_refuse(weft_writer *writer, weft_result code, W
     if (producers)
         weft_fault_note(&producers->faults, &producers->types, code, writer_call_name(call), type);
     return writer->failure_ = code;
+}
+
+NOINLINE weft_result weft_writer_object(weft_writer *writer, WriterCall call, const weft_type *type,
+                                        const char *why) {
+    weft_fault_explain(&producers_of(writer->fork_.bus_)->faults, WEFT_INVALID,
+                       writer_call_name(call), type, why);
+    return writer->failure_ = WEFT_INVALID;
+}
+
+uint64_t weft_writer_blame(weft_writer *writer, uint64_t cause) {
+    return writer_blame(writer, cause);
 }
 
 weft_result weft_writer_failure(const weft_writer *writer) {
@@ -97,7 +112,10 @@ static inline weft_result flush_for(weft_writer *writer, WriterCall call) {
         weft_lane_commit(writer);
     else if (writer_has_ended(writer))
         result = weft_writer_refuse(writer, WEFT_ENDED, call, NULL);
-    if (call == CALL_END && writer->fork_.id_ != FORK_BUS) writer->fork_.flags_ |= FORK_ENDED;
+    if (call == CALL_END && writer->fork_.id_ != FORK_BUS) {
+        writer->fork_.flags_ |= FORK_ENDED;
+        current_forget(writer);
+    }
     weft_leave_(writer);
     return result;
 }

@@ -10,6 +10,7 @@ typedef enum WriterCall {
     CALL_POST,
     CALL_PUBLISH_AT,
     CALL_DELAY,
+    CALL_REPEAT,
     CALL_CANCEL,
     CALL_FORK,
     CALL_FLUSH,
@@ -29,6 +30,15 @@ const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t
 /// Notes a fault for the next dispatch to report, and returns `code`. `type` may be NULL.
 weft_result weft_writer_refuse(weft_writer *writer, weft_result code, WriterCall call,
                                const weft_type *type);
+
+/// The same with WEFT_INVALID, and static words that say why.
+weft_result weft_writer_object(weft_writer *writer, WriterCall call, const weft_type *type,
+                               const char *why);
+
+/// HOLDS_OWNED if the type needs it.
+static inline unsigned owned_flag(const weft_fork *fork, const Type *type) {
+    return ownership_of(producers_of(fork->bus_), type) == NOT_OWNED ? 0 : HOLDS_OWNED;
+}
 
 /// weft_bus_post the long way, through a writer.
 weft_result weft_post_as_block(weft_bus *bus, const weft_type *type, const void *payload,

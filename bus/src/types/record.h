@@ -12,6 +12,7 @@
 /// What a header's type can be besides an event's.
 enum {
     RECORD_SKIP = TYPE_IDS, // Nothing to deliver.
+    RECORD_STRUCK,          // The same. It was an event, whose type's id is now in `size_`.
     RECORD_SPAN,            // A SpanRecord.
     RECORD_DELAY,           // A Timer, with its event behind it.
     RECORD_CANCEL,          // A tag.
@@ -26,7 +27,8 @@ enum {
     HOLDS_BATCHED = 1 << 2,
     HOLDS_DELAYS = 1 << 3,
     HOLDS_KEEP_LAST = 1 << 4,
-    FIRST_FREE_FLAG = 1 << 5,
+    HOLDS_OWNED = 1 << 5, // Some payloads own memory.
+    FIRST_FREE_FLAG = 1 << 6,
 };
 
 /// Says where some payloads of one batched type lie side by side, in the same slab.
@@ -48,7 +50,9 @@ typedef struct Timer {
     };
     uint32_t bytes; // With its event, wherever that has to be aligned.
     bool dead;
-    bool spilled; // It lies in an allocation of its own.
+    bool spilled;  // It lies in an allocation of its own.
+    bool repeats;  // Set by the producer too.
+    uint8_t beats; // How often it has fallen due in this dispatch, while it is still behind.
 } Timer;
 
 #define TIMER_BYTES round_up(sizeof(Timer), 8)
@@ -67,6 +71,8 @@ static inline size_t record_bytes(size_t size, size_t alignment) {
     return weft_stride_(size, larger_of(alignment, sizeof(weft_event)));
 }
 
+#define RELEASE_HOOK_ENDED "its payloads own memory, and its release hook has ended"
+
 /// Room for any one event.
 enum { LARGEST_RECORD_BYTES = WEFT_MAX_PAYLOAD_BYTES + WEFT_MAX_ALIGNMENT };
 
@@ -80,6 +86,13 @@ static inline weft_event *event_write(void *place, const Type *type, const void 
     weft_event *event = weft_lay_out_(place, type->desc.id_, size, type->desc.alignment);
     if (size) memcpy(event_bytes(event), payload, size);
     return event;
+}
+
+/// Makes a record one that is not delivered. An event keeps its type, since it may need releasing.
+static inline void strike_record(weft_event *record) {
+    bool event = record->type_ < TYPE_IDS;
+    if (event) record->size_ = record->type_;
+    record->type_ = event ? RECORD_STRUCK : RECORD_SKIP;
 }
 
 /// Reads 1, 2, 4 or 8 bytes, or gives zero.

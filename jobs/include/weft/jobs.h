@@ -4,6 +4,9 @@
 // Inside a job or a loop, it takes only those that are nested deeper under the same outermost one,
 // so the stack follows the program's own depth. Nothing is allocated after creation. When the job
 // pool is full, work runs on the calling thread instead, and its events keep their order.
+//
+// Background jobs, such as loading and baking, have threads and a pool of their own, which the
+// first one creates. So they never hold up a frame. All that they start is background work too.
 #ifndef WEFT_JOBS_H
 #define WEFT_JOBS_H
 
@@ -20,7 +23,8 @@ typedef struct weft_jobs_desc {
     uint32_t threads;  ///< Workers plus the calling thread: one per core. With 1, no workers.
     uint32_t max_jobs; ///< Unfinished jobs plus their `after` entries: 4096. At most 2^24.
     weft_allocator allocator;
-    weft_logger logger; ///< Called on the thread that made the mistake.
+    weft_logger logger;          ///< Called on the thread that made the mistake.
+    uint32_t background_threads; ///< One for every four `threads`, and at least one.
 } weft_jobs_desc;
 
 /// Starts the workers, or sets `*jobs` to NULL. `desc` may be NULL.
@@ -60,19 +64,27 @@ typedef struct weft_job_desc {
     const weft_job *after; ///< Jobs that must finish first. Read during the call only.
     size_t after_count;
     weft_job *id; ///< Receives the id, if not NULL.
+    /// Run it outside the frame. Its events are outside events, as if from weft_writer_open. It can
+    /// follow only background jobs, and only those can follow it.
+    bool background;
 } weft_job_desc;
 
 /// Starts a job whose events appear at this place in `writer`'s order, whenever it runs. It has
 /// finished once its function has returned and the jobs that it started have finished.
 /// Thread: the writer's owner. Errors: WEFT_INVALID, also for an `after` that weft_job_wait
-/// refuses.
+/// refuses. For a background job also WEFT_NO_MEMORY and WEFT_UNAVAILABLE, and WEFT_LIMIT if
+/// `max_jobs` of them are unfinished.
 WEFT_API weft_result weft_jobs_start(weft_jobs *jobs, weft_writer *writer,
                                      const weft_job_desc *desc);
 
 /// Returns once the job has finished. A job may wait only for jobs that it started itself, since
-/// any other could be suspended beneath it on the same stack; order those with `after`.
+/// any other could be suspended beneath it on the same stack; order those with `after`. A thread
+/// outside the background that waits for a background job only sleeps.
 /// Thread: any. Errors: WEFT_INVALID for another's unfinished job.
 WEFT_API weft_result weft_job_wait(weft_jobs *jobs, weft_job job);
+
+/// Whether the job has finished, with no wait. If it has, all that it did is visible. Thread: any.
+WEFT_API bool weft_job_finished(weft_jobs *jobs, weft_job job);
 
 /// weft_parallel_for(jobs, writer, designators...) is weft_jobs_loop.
 #define weft_parallel_for(jobs, writer, ...) \

@@ -50,6 +50,13 @@ WEFT_API void weft_window_destroy(weft_window *window);
 /// dispatched without being consumed.
 WEFT_API bool weft_window_poll(weft_window *window);
 
+/// weft_window_poll that first sleeps until there is input or an outside event, or for
+/// `timeout_ns`, which may be WEFT_FOREVER. It may return early, and with `gamepads` does so 60
+/// times a second, since those can only be polled. From the first call on, the last frame is drawn
+/// again whenever the window is uncovered. GLFW must stay initialised for as long as other threads
+/// post.
+WEFT_API bool weft_window_wait(weft_window *window, uint64_t timeout_ns);
+
 /// The `data_bytes` to fill for the next frame, aligned to 64. They are the caller's until
 /// weft_window_present, and start out as zeros or as some earlier frame.
 WEFT_API void *weft_window_data(weft_window *window);

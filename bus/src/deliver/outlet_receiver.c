@@ -1,4 +1,4 @@
-// The reader's side of an outlet. The protocol is in outlet.h.
+// The receiver's side of an outlet. The protocol is in outlet.h.
 #include "../base/os.h"
 #include "outlet.h"
 
@@ -107,7 +107,7 @@ const weft_event *weft_outlet_wait(weft_outlet *outlet, uint64_t timeout_ns) {
 }
 
 void weft_outlet_wake(weft_outlet *outlet) {
-    // Pairs with the acquire in sleep_once: the reader sees what the waker did before.
+    // Pairs with the acquire in sleep_once: the receiver sees what the waker did before.
     if (swap_release(&outlet->bell, BELL_WOKEN) == BELL_SLEEPING) weft_os_wake(&outlet->bell);
 }
 

@@ -1,0 +1,12 @@
+// The calling thread's current writer.
+#pragma once
+
+#include "../../include/weft/current.h"
+#include "../base/compiler.h"
+
+extern THREAD_LOCAL weft_writer *weft_current;
+
+/// For a writer that is about to end or go away.
+static inline void current_forget(const weft_writer *writer) {
+    if (weft_current == writer) weft_current = NULL;
+}
