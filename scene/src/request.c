@@ -27,7 +27,8 @@ static void append_name(Draft *draft, const char *name) {
 static void append_description(Draft *draft, const weft_type *type) {
     append_name(draft, "");
     append(draft, &(uint32_t){(uint32_t)type->size}, sizeof(uint32_t));
-    for (const weft_field *field = type->fields; field && field->name; field++) {
+    weft_field_walk_ walk;
+    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
         append(draft, &(FieldPlace){field->kind, field->offset, field->size}, sizeof(FieldPlace));
         append_name(draft, field->name);
     }

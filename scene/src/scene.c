@@ -60,6 +60,9 @@ weft_result weft_scene_destroy(weft_scene *scene) {
 }
 
 weft_result weft_scene_register(weft_scene *scene, weft_type *type) {
+    if (type && type->owning_)
+        return weft_bus_fail(scene->bus, WEFT_INVALID, "weft_scene_register", weft_type_name(type),
+                             "a component is moved as bytes, so it cannot have a destructor");
     weft_result result =
         weft_bus_register(scene->bus, type, type ? type->size : 0, type ? type->alignment : 0);
     if (result != WEFT_OK || !type || store_of(scene, type)) return result;

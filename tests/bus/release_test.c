@@ -95,7 +95,7 @@ TEST(release, pending_events_go_when_the_owner_leaves_and_new_ones_are_refused) 
     CHECK_EQ(weft_send(bus, Note, 3).result, WEFT_INVALID);
     CHECK_EQ(end_frame().discarded, 2);
     CHECK_LOGGED(WEFT_INVALID, "weft_publish", "Note");
-    CHECK(strstr(last_message, "release hook has ended"));
+    CHECK(strstr(last_message, "no release hook"));
     own(weft_typeof(Note));
     CHECK_OK(weft_publish(writer, Note, 4));
     end_frame();

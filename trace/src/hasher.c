@@ -68,7 +68,8 @@ uint64_t weft_hasher_value(const weft_hasher *hasher) {
 const weft_type *weft_hasher_left_out(const weft_hasher *hasher, size_t nth) {
     for (size_t i = 0; i < hasher->catalog.count; i++) {
         const weft_type *type = hasher->catalog.types[i].type;
-        if (!type->fields && type->size && nth-- == 0) return type;
+        if (weft_fields_leave_out_(type->fields, type->size, type->alignment) && nth-- == 0)
+            return type;
     }
     return NULL;
 }

@@ -18,7 +18,9 @@
 
 #if defined(_WIN32)
 #define WEFT_API
+#define WEFT_HIDDEN_
 #else
+#define WEFT_HIDDEN_ __attribute__((visibility("hidden")))
 #define WEFT_API __attribute__((visibility("default")))
 #endif
 

@@ -3,6 +3,7 @@
 #define WEFT_FIELD_H
 
 #include "base.h"
+#include "each.h"
 
 WEFT_BEGIN_C
 
@@ -43,9 +44,14 @@ WEFT_API size_t weft_kind_size(weft_kind kind);
 /// zero. Thread: any.
 WEFT_API size_t weft_field_bytes(const weft_field *field, const void *payload, size_t payload_size);
 
-/// WEFT_FIELDS(T, members...) is a value for weft_type's `fields`, with up to 16 members. A member
-/// may be nested, as in `position.x`. For more, end an array of WEFT_FIELD with `{0}`.
-#define WEFT_FIELDS(T, ...) ((const weft_field[]){WEFT_EACH_FIELD_(T, __VA_ARGS__){0}})
+// Two macros differ between the languages, and are defined further down.
+//
+// WEFT_FIELDS(T, members...) is a value for weft_type's `fields`, with up to 64 members. For more,
+// end an array of WEFT_FIELD with `{0}`. A member may be a path, as in `position.x`.
+//
+// WEFT_DESCRIBE(Struct, members...) lists the members of a struct once, in a header, so that it can
+// be a field. C++ then finds that by itself. In C, list such a member as `(Struct, member)`. A bus
+// sees its members as fields of their own, named `position.x`, or in an array `corners[0].x`.
 
 #define WEFT_FIELD(T, member) \
     { #member, WEFT_KIND_(T, member), offsetof(T, member), sizeof(((T *)0)->member) }
@@ -54,11 +60,90 @@ WEFT_API size_t weft_field_bytes(const weft_field *field, const void *payload, s
 #define WEFT_FIELD_REST(T, member) \
     { #member, WEFT_KIND_(T, member), offsetof(T, member), 0 }
 
+/// WEFT_FIELD for a member that is a described `Struct`, or an array of them. It is two entries.
+#define WEFT_FIELD_STRUCT(T, Struct, member)                                  \
+    {#member, WEFT_STRUCT_, offsetof(T, member), sizeof(((T *)0)->member)}, { \
+        WEFT_MEMBERS_OF_(T, Struct, member), WEFT_MEMBERS_, 0, sizeof(Struct) \
+    }
+
 /// A value for weft_type's `key`.
-#define WEFT_KEY(T, member, space) \
+#ifdef __cplusplus
+#define WEFT_KEY(T, member, space) WEFT_KEY_(WEFT_NAMED_(T), member, space)
+#define WEFT_NAMED_(T) decltype(::weft::detail::any<WEFT_BARE_(T)>())
+#else
+#define WEFT_KEY(T, member, space) WEFT_KEY_(T, member, space)
+#endif
+
+// The rest of this file is how that is done.
+
+#define WEFT_KEY_(T, member, space) \
     { space, offsetof(T, member), sizeof(((T *)0)->member) }
 
+// The kinds of a struct's two entries. The second has the size of one struct, and its name is the
+// `link` of a weft_members_. They are no enumerators, so that a switch need not know of them.
+#define WEFT_STRUCT_ ((weft_kind)14)
+#define WEFT_MEMBERS_ ((weft_kind)15)
+
+typedef struct weft_members_ {
+    char link[1];
+    const weft_field *fields;
+} weft_members_;
+
+enum { WEFT_MAX_NESTING_ = 8 };
+
+// A walk over a list's fields, with the members of its structs in their place.
+typedef struct weft_field_walk_ {
+    struct {
+        const weft_field *at;
+        uint32_t offset, item, name_bytes;
+    } levels[WEFT_MAX_NESTING_ + 1];
+    uint32_t depth;
+    weft_field field;
+    char name[160];
+} weft_field_walk_;
+
+// Each gives a field that lives until the next, or NULL at the end. What is nested too deep or
+// malformed comes with an unknown kind, and a name that is too long is cut, but stays too long.
+WEFT_API const weft_field *weft_fields_first_(weft_field_walk_ *walk, const weft_field *list);
+WEFT_API const weft_field *weft_fields_next_(weft_field_walk_ *walk);
+
+#define WEFT_FOR_FIELDS_(field, walk, list)                               \
+    for (const weft_field *field = weft_fields_first_(walk, list); field; \
+         (field) = weft_fields_next_(walk))
+
+// Whether a list with no structs leaves out more of a payload than could be padding.
+WEFT_API bool weft_fields_leave_out_(const weft_field *list, size_t size, size_t alignment);
+
+// WEFT_IF_WRAPPED_(x, a, b) is `a` if x is in parentheses, and else `b`.
+#define WEFT_IF_WRAPPED_(x, a, b) WEFT_THIRD_(WEFT_TWO_ x, a, b, ~)
+#define WEFT_THIRD_(...) WEFT_PICK_THIRD_(__VA_ARGS__)
+#define WEFT_PICK_THIRD_(first, second, third, ...) third
+#define WEFT_TWO_(...) ~, ~
+#define WEFT_ALL_(...) __VA_ARGS__
+#define WEFT_APPLY_(macro, ...) macro(__VA_ARGS__)
+
+#define WEFT_BARE_(T) WEFT_IF_WRAPPED_(T, WEFT_ALL_, ) T
+#define WEFT_LIST_(T, m) WEFT_IF_WRAPPED_(m, WEFT_LIST_PAIR_, WEFT_LIST_NUMBER_)(T, m)
+#define WEFT_LIST_PAIR_(T, pair) WEFT_APPLY_(WEFT_LIST_STRUCT_, T, WEFT_ALL_ pair)
+
+WEFT_END_C
+
+#ifdef __cplusplus
+#include "cpp/field.hpp"
+#else
+
+#define WEFT_FIELDS(T, ...) ((const weft_field[]){WEFT_EACH_FIELD_(T, __VA_ARGS__){0}})
+
+#define WEFT_DESCRIBE(T, ...)                                                          \
+    static const weft_field T##_weft_fields[] = {WEFT_EACH_FIELD_(T, __VA_ARGS__){0}}; \
+    static WEFT_UNUSED_ const weft_members_ T##_weft_members = {"", T##_weft_fields}
+
+#define WEFT_LIST_NUMBER_ WEFT_FIELD
+#define WEFT_LIST_STRUCT_ WEFT_FIELD_STRUCT
+
 // clang-format off
+#define WEFT_MEMBERS_OF_(T, Struct, member) _Generic(&((T *)0)->member, \
+    Struct *: Struct##_weft_members.link, Struct (*)[]: Struct##_weft_members.link)
 #define WEFT_EACH_KIND_(X) \
     X(bool, WEFT_BOOL) X(char, WEFT_TEXT) X(float, WEFT_F32) X(double, WEFT_F64) \
     X(signed char, WEFT_I8) X(short, WEFT_I16) X(int, WEFT_I32) X(long long, WEFT_I64) \
@@ -67,29 +152,7 @@ WEFT_API size_t weft_field_bytes(const weft_field *field, const void *payload, s
     X(unsigned long, sizeof(long) == 8 ? WEFT_U64 : WEFT_U32)
 #define WEFT_KIND_CASE_(C, kind) , C *: (kind), C (*)[]: (kind)
 #define WEFT_KIND_(T, member) _Generic(&((T *)0)->member WEFT_EACH_KIND_(WEFT_KIND_CASE_))
-
-#define WEFT_EACH_FIELD_(T, ...) \
-    WEFT_17TH_(__VA_ARGS__, WEFT_F16_, WEFT_F15_, WEFT_F14_, WEFT_F13_, WEFT_F12_, WEFT_F11_, \
-               WEFT_F10_, WEFT_F9_, WEFT_F8_, WEFT_F7_, WEFT_F6_, WEFT_F5_, WEFT_F4_, WEFT_F3_, \
-               WEFT_F2_, WEFT_F1_, ~)(T, __VA_ARGS__)
-#define WEFT_17TH_(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, chosen, ...) chosen
-#define WEFT_F1_(T, m) WEFT_FIELD(T, m),
-#define WEFT_F2_(T, m, ...) WEFT_FIELD(T, m), WEFT_F1_(T, __VA_ARGS__)
-#define WEFT_F3_(T, m, ...) WEFT_FIELD(T, m), WEFT_F2_(T, __VA_ARGS__)
-#define WEFT_F4_(T, m, ...) WEFT_FIELD(T, m), WEFT_F3_(T, __VA_ARGS__)
-#define WEFT_F5_(T, m, ...) WEFT_FIELD(T, m), WEFT_F4_(T, __VA_ARGS__)
-#define WEFT_F6_(T, m, ...) WEFT_FIELD(T, m), WEFT_F5_(T, __VA_ARGS__)
-#define WEFT_F7_(T, m, ...) WEFT_FIELD(T, m), WEFT_F6_(T, __VA_ARGS__)
-#define WEFT_F8_(T, m, ...) WEFT_FIELD(T, m), WEFT_F7_(T, __VA_ARGS__)
-#define WEFT_F9_(T, m, ...) WEFT_FIELD(T, m), WEFT_F8_(T, __VA_ARGS__)
-#define WEFT_F10_(T, m, ...) WEFT_FIELD(T, m), WEFT_F9_(T, __VA_ARGS__)
-#define WEFT_F11_(T, m, ...) WEFT_FIELD(T, m), WEFT_F10_(T, __VA_ARGS__)
-#define WEFT_F12_(T, m, ...) WEFT_FIELD(T, m), WEFT_F11_(T, __VA_ARGS__)
-#define WEFT_F13_(T, m, ...) WEFT_FIELD(T, m), WEFT_F12_(T, __VA_ARGS__)
-#define WEFT_F14_(T, m, ...) WEFT_FIELD(T, m), WEFT_F13_(T, __VA_ARGS__)
-#define WEFT_F15_(T, m, ...) WEFT_FIELD(T, m), WEFT_F14_(T, __VA_ARGS__)
-#define WEFT_F16_(T, m, ...) WEFT_FIELD(T, m), WEFT_F15_(T, __VA_ARGS__)
 // clang-format on
 
-WEFT_END_C
+#endif
 #endif

@@ -30,5 +30,9 @@ WEFT_API weft_result weft_bus_on_release(weft_bus *bus, const weft_type *type,
 /// Whether a type has, or has had, a release hook. Thread: any.
 WEFT_API bool weft_bus_is_owning(const weft_bus *bus, const weft_type *type);
 
+// weft_bus_on_release that leaves any hook which the type has alone.
+WEFT_API weft_result weft_bus_offer_release_(weft_bus *bus, const weft_type *type,
+                                             weft_release *release, const void *owner);
+
 WEFT_END_C
 #endif

@@ -43,6 +43,7 @@ typedef struct weft_type {
     uint64_t categories;
     const weft_field *fields; ///< For text, hashes and recordings; see WEFT_FIELDS.
     weft_key key;             ///< For subscriptions to one target; see WEFT_KEY.
+    bool owning_;             ///< Set in C++ for a type that cannot be copied as bytes.
 } weft_type;
 
 /// The header in front of a payload. Read it through the functions below. It lives, like the
@@ -65,8 +66,8 @@ WEFT_API weft_result weft_bus_register(weft_bus *bus, weft_type *type, size_t si
 /// A type's name, or "" for NULL. It lives as long as the descriptor. Thread: any.
 WEFT_API const char *weft_type_name(const weft_type *type);
 
-/// The bus's copy of the type with this name, or NULL. It lives as long as the bus, and serves
-/// wherever a type is asked for. Thread: the bus thread.
+/// The bus's copy of the type with this name, or NULL. Its fields have no structs left. It lives as
+/// long as the bus, and serves wherever a type is asked for. Thread: the bus thread.
 WEFT_API const weft_type *weft_bus_find_type(const weft_bus *bus, const char *name);
 
 /// The bus's `nth` type in order of name, or NULL past the last. It lives as long as the bus.
@@ -110,6 +111,9 @@ WEFT_API bool weft_event_in(const weft_bus *bus, const weft_event *event, uint64
 #else
 #define weft_payload_unchecked(event, T) weft_payload(event, T)
 #endif
+
+// Gives a descriptor the id that registering it would. Returns whether it is valid.
+WEFT_API bool weft_type_identify_(weft_type *type);
 
 #define WEFT_SIZEOF_(T) ((size_t)WEFT_JOIN_(T, _weft_size))
 

@@ -90,5 +90,21 @@ WEFT_API uint64_t weft_bus_next_id(weft_bus *bus);
 WEFT_API weft_result weft_bus_fail(weft_bus *bus, weft_result code, const char *call,
                                    const char *type, const char *format, ...);
 
+// Ties an object of C++ to a bus, in a ring. Destroying the bus first calls `cut`, which must
+// untie.
+typedef struct weft_tether_ {
+    struct weft_tether_ *next, *previous;
+    void (*cut)(struct weft_tether_ *tether);
+} weft_tether_;
+
+WEFT_API void weft_bus_tie_(weft_bus *bus, weft_tether_ *tether);
+
+WEFT_INLINE_ void weft_tether_untie_(weft_tether_ *tether) {
+    if (!tether->next) return;
+    tether->next->previous = tether->previous;
+    tether->previous->next = tether->next;
+    tether->next = tether->previous = NULL;
+}
+
 WEFT_END_C
 #endif

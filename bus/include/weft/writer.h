@@ -125,14 +125,15 @@ WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_
 
 /// weft_post for an existing struct.
 #define weft_post_value(bus, T, pointer) \
-    weft_bus_post(bus, weft_typeof(T), 1 ? (pointer) : (const T *)NULL, WEFT_SIZEOF_(T))
+    weft_bus_post(bus, weft_typeof(T), 1 ? (pointer) : (const T *)NULL, WEFT_PLAIN_SIZEOF_(T))
 
 /// weft_publish_at(fork, key, T, designators...) is weft_fork_publish for a declared type.
 #define weft_publish_at(fork, key, ...) weft_fork_publish(fork, key, WEFT_EVENT_(__VA_ARGS__))
 
 /// weft_publish_at for an existing struct.
-#define weft_publish_value_at(fork, key, T, pointer) \
-    weft_fork_publish(fork, key, weft_typeof(T), 1 ? (pointer) : (const T *)NULL, WEFT_SIZEOF_(T))
+#define weft_publish_value_at(fork, key, T, pointer)                              \
+    weft_fork_publish(fork, key, weft_typeof(T), 1 ? (pointer) : (const T *)NULL, \
+                      WEFT_PLAIN_SIZEOF_(T))
 
 // The rest of this file is the inline path.
 
@@ -147,7 +148,7 @@ WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_
 // The type, payload and size arguments of an exported function.
 #define WEFT_EVENT_(...)                                              \
     weft_typeof(WEFT_FIRST_(__VA_ARGS__)), &WEFT_VALUE_(__VA_ARGS__), \
-        WEFT_SIZEOF_(WEFT_FIRST_(__VA_ARGS__))
+        WEFT_PLAIN_SIZEOF_(WEFT_FIRST_(__VA_ARGS__))
 
 #define WEFT_DEFINE_(T, ...)                                  \
     weft_type T##_weft_type = {.abi_ = WEFT_ABI_,             \
@@ -164,51 +165,73 @@ WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_
     } T;                             \
     WEFT_DECLARE_(T, 0, api)
 
-#define WEFT_NOT_PLAIN_                                                                         \
-    "An event's payload is copied as plain bytes and never destroyed, so it must be trivially " \
-    "copyable. Replace strings, containers and smart pointers with arrays, ids or handles."
+// Builds a payload in place, for C++.
+typedef void weft_builder_(void *place, void *from);
+WEFT_API weft_result weft_fork_build_(weft_fork fork, uint64_t key, const weft_type *type,
+                                      size_t size, weft_builder_ *build, void *from);
+
+#define WEFT_NOT_PLAIN_                                                                 \
+    "Use an event of plain data here, with an id in place of a string or a container, " \
+    "since this copies payloads as bytes."
 
 // C++ finds a type's descriptor and size by overloading. The tag keeps two names of one struct
-// apart.
+// apart. There the inline path is a template, so that only its use needs a plain payload.
 #ifdef __cplusplus
 #define WEFT_DECLARE_END_(T)                                                                      \
     extern "C++" [[maybe_unused]] inline weft_type *weft_type_of_(const T *,                      \
                                                                   T##_weft_tag = T##_weft_size) { \
         return &T##_weft_type;                                                                    \
     }                                                                                             \
-    extern "C++" [[maybe_unused]] inline weft_size_<T##_weft_size> weft_size_of_(                 \
+    extern "C++" [[maybe_unused]] inline weft_size_<T##_weft_size, T> weft_size_of_(              \
         const T *, T##_weft_tag = T##_weft_size) {                                                \
         return {};                                                                                \
     }                                                                                             \
-    static_assert(__is_trivially_copyable(T), WEFT_NOT_PLAIN_)
-extern "C++" template <size_t size>
+    static_assert(true)
+#define WEFT_FOR_PLAIN_(T)                       \
+    extern "C++" template <class weft_same_ = T> \
+    WEFT_ALWAYS_INLINE_
+#define WEFT_PLAIN_(T) typename weft_plain_<weft_same_>::type
+#define WEFT_PLAIN_SIZEOF_(T) (0 * sizeof(weft_plain_<T>) + WEFT_SIZEOF_(T))
+extern "C++" template <size_t size, class T>
 struct weft_size_ {
     static constexpr size_t value = size;
+    using type = T;
+};
+extern "C++" template <class T>
+struct weft_plain_ {
+    static_assert(__is_trivially_copyable(T), WEFT_NOT_PLAIN_);
+    using type = T;
 };
 #else
 #define WEFT_DECLARE_END_(T) _Static_assert(sizeof(T) != 0, "The struct must be complete")
+#define WEFT_FOR_PLAIN_(T) WEFT_INLINE_
+#define WEFT_PLAIN_(T) T
+#define WEFT_PLAIN_SIZEOF_(T) WEFT_SIZEOF_(T)
 #endif
 
 // A function for each type checks the payload's type, evaluates the arguments (which may publish)
 // before space is reserved, and lets the compiler store each field straight into the slab.
-#define WEFT_DECLARE_(T, size, api)                                                                \
-    enum T##_weft_tag{T##_weft_size = (size)};                                                     \
-    extern api weft_type T##_weft_type;                                                            \
-    WEFT_INLINE_ weft_result T##_weft_publish(weft_writer *weft_writer_,                           \
-                                              const weft_type *weft_type_, const T *weft_value_) { \
-        if (!weft_enter_(weft_writer_, WEFT_CALL_PUBLISH_)) return WEFT_BUSY;                      \
-        weft_room_ weft_at_;                                                                       \
-        bool weft_ok_ =                                                                            \
-            weft_reserve_(weft_writer_, weft_type_, size, WEFT_ALIGNOF_(T), &weft_at_);            \
-        if (weft_ok_ && (size) != 0) *(T *)weft_at_.payload = *weft_value_;                        \
-        weft_writer_->cursor_ = weft_at_.cursor;                                                   \
-        weft_leave_(weft_writer_);                                                                 \
-        return weft_ok_ ? WEFT_OK : weft_writer_->failure_;                                        \
-    }                                                                                              \
-    WEFT_INLINE_ weft_result T##_weft_emit(weft_writer *weft_writer_, const T *weft_value_) {      \
-        return weft_writer_ ? T##_weft_publish(weft_writer_, &T##_weft_type, weft_value_)          \
-                            : WEFT_ENDED;                                                          \
-    }                                                                                              \
+#define WEFT_DECLARE_(T, size, api)                                                      \
+    enum T##_weft_tag{T##_weft_size = (size)};                                           \
+    extern api weft_type T##_weft_type;                                                  \
+    WEFT_FOR_PLAIN_(T)                                                                   \
+    weft_result T##_weft_publish(weft_writer *weft_writer_, const weft_type *weft_type_, \
+                                 const T *weft_value_) {                                 \
+        if (!weft_enter_(weft_writer_, WEFT_CALL_PUBLISH_)) return WEFT_BUSY;            \
+        weft_room_ weft_at_;                                                             \
+        bool weft_ok_ =                                                                  \
+            weft_reserve_(weft_writer_, weft_type_, size, WEFT_ALIGNOF_(T), &weft_at_);  \
+        if (weft_ok_ && (size) != 0) *(WEFT_PLAIN_(T) *)weft_at_.payload = *weft_value_; \
+        weft_writer_->cursor_ = weft_at_.cursor;                                         \
+        weft_leave_(weft_writer_);                                                       \
+        return weft_ok_ ? WEFT_OK : weft_writer_->failure_;                              \
+    }                                                                                    \
+    WEFT_FOR_PLAIN_(T)                                                                   \
+    weft_result T##_weft_emit(weft_writer *weft_writer_, const T *weft_value_) {         \
+        if (!weft_writer_) return WEFT_ENDED;                                            \
+        return T##_weft_publish(weft_writer_, &T##_weft_type,                            \
+                                (const WEFT_PLAIN_(T) *)weft_value_);                    \
+    }                                                                                    \
     WEFT_DECLARE_END_(T)
 
 // A bus has one shape for each type, so that one comparison proves the type registered, the size

@@ -26,7 +26,7 @@ bool weft_dispatcher_admit(Dispatcher *dispatcher, const Type *type) {
         return false;
     Audience *audience = weft_allocate(allocator, sizeof *audience, CACHE_LINE);
     if (!audience) return false;
-    *audience = (Audience){.dispatcher = dispatcher, .type = type};
+    *audience = (Audience){.dispatcher = dispatcher, .type = type, .owning = type->desc.owning_};
     if (!weft_subscriptions_join(audience)) {
         weft_free(allocator, audience, sizeof *audience);
         return false;

@@ -150,8 +150,8 @@ void weft_dispatcher_destroy(Dispatcher *dispatcher);
 void weft_deliver_wave(Dispatcher *dispatcher);
 
 /// weft_bus_send, or weft_bus_ask if there is somewhere to put the `answer`. In send.c.
-weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, const void *payload,
-                           size_t size, void *answer, const char *call);
+weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, Source source,
+                           void *answer, const char *call);
 
 #ifdef WEFT_VALIDATE
 /// Asserts all that must hold between waves.

@@ -16,7 +16,7 @@ static weft_result check_send(Dispatcher *dispatcher, const weft_type *type, con
     if (audience->owning && (answers || !audience->release.call))
         return weft_fail(reporter, WEFT_INVALID, call, name,
                          answers ? "its payloads own memory, and an answer would copy one"
-                                 : RELEASE_HOOK_ENDED);
+                                 : NO_RELEASE_HOOK);
     if (dispatcher->send_depth == WEFT_MAX_SEND_DEPTH)
         return weft_fail(reporter, WEFT_LIMIT, call, name, "sends nest at most %d deep",
                          WEFT_MAX_SEND_DEPTH);
@@ -35,28 +35,31 @@ static weft_verdict deliver_sent(Audience *audience, weft_event *event) {
     Release release = audience->release; // One that a handler sets is not for this event.
     dispatcher->counts->reporter.frame.delivered++;
     dispatcher->current = &delivery;
-    dispatcher->send_depth++;
-    dispatcher->depth++;
     weft_verdict verdict = audience->span_handler_count ? weft_batch_send(audience, &source, event)
                                                         : weft_watch_deliver(audience);
     dispatcher->current = outer;
     if (release.call) release.call(event_bytes(event), release.user);
-    dispatcher->depth--;
-    dispatcher->send_depth--;
     return verdict;
 }
 
-weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, const void *payload,
-                           size_t size, void *answer, const char *call) {
-    weft_result result = check_send(dispatcher, type, payload, size, answer, call);
+weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, Source source,
+                           void *answer, const char *call) {
+    size_t size = source.size;
+    weft_result result = check_send(dispatcher, type, source.from, size, answer, call);
     if (result != WEFT_OK) return (weft_sent){.result = result};
     const Type *known = type_find(dispatcher->types, type);
-    _Alignas(8) unsigned char small[SMALL_SEND_BYTES + WEFT_MAX_ALIGNMENT];
-    weft_event *event =
-        event_write(size > SMALL_SEND_BYTES ? dispatcher->sent[dispatcher->send_depth].at : small,
-                    known, payload, size);
+    _Alignas(8) unsigned char on_stack[SMALL_SEND_BYTES + WEFT_MAX_ALIGNMENT];
+    void *place = size > SMALL_SEND_BYTES ? dispatcher->sent[dispatcher->send_depth].at : on_stack;
+    weft_event *event = weft_lay_out_(place, known->desc.id_, size, known->desc.alignment);
+    dispatcher->send_depth++; // Already, since a constructor may send too.
+    dispatcher->depth++;
+    if (source.build)
+        source.build(event_bytes(event), (void *)source.from);
+    else
+        copy_small(event_bytes(event), source.from, size);
     weft_verdict verdict = deliver_sent(audience_of(dispatcher, known), event);
     if (answer) memcpy(answer, event_bytes(event), size);
-    if (!dispatcher->depth) subscriptions_sweep(dispatcher);
+    dispatcher->send_depth--;
+    if (--dispatcher->depth == 0) subscriptions_sweep(dispatcher);
     return (weft_sent){WEFT_OK, verdict};
 }

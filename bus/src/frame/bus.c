@@ -31,6 +31,7 @@ static weft_bus *make_bus(const weft_bus_desc *desc) {
     if (!bus) return NULL;
     memset(bus, 0, offsetof(weft_bus, dispatcher.routes));
     bus->max_waves = desc->max_waves;
+    bus->tethers.next = bus->tethers.previous = &bus->tethers;
     bus->ringer = (weft_waker){weft_bus_ring, (void *)&bus->bell};
     bus->counts.reporter.logger = desc->logger;
     weft_meter_init(&bus->bookkeeping, desc->allocator);
@@ -63,8 +64,17 @@ weft_result weft_bus_create(const weft_bus_desc *desc, weft_bus **bus) {
                            "the allocator failed, with a budget of %zu bytes", full.memory_bytes);
 }
 
-static weft_result report_last_words(weft_bus *bus, const char *call) {
+// The newest comes first, and so is cut first.
+void weft_bus_tie_(weft_bus *bus, weft_tether_ *tether) {
+    tether->next = bus->tethers.next;
+    tether->previous = &bus->tethers;
+    tether->next->previous = tether;
+    bus->tethers.next = tether;
+}
+
+static weft_result wind_up(weft_bus *bus, const char *call) {
     if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
+    while (bus->tethers.next != &bus->tethers) bus->tethers.next->cut(bus->tethers.next);
     weft_subscriptions_close(&bus->dispatcher);
     current_forget(&bus->dispatcher.loop.writer);
     weft_bus_report_faults(bus);
@@ -82,7 +92,7 @@ weft_result weft_bus_destroy(weft_bus *bus) {
     if (!bus) return WEFT_OK;
     const char *call = "weft_bus_destroy";
     weft_result result;
-    ON_BUS_THREAD(bus, call, result = report_last_words(bus, call));
+    ON_BUS_THREAD(bus, call, result = wind_up(bus, call));
     if (result == WEFT_OK) free_bus(bus);
     return result;
 }

@@ -15,6 +15,7 @@ struct weft_bus {
     uint64_t last_id;
     weft_waker ringer;      // What weft_bus_wait arms,
     _Atomic(uint32_t) bell; // and how often a producer has called it.
+    weft_tether_ tethers;   // The head of their ring.
     Meter bookkeeping;      // Its source is the user's allocator.
     Counts counts;
     Order order;

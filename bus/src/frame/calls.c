@@ -53,22 +53,26 @@ size_t weft_unsubscribe_key(weft_bus *bus, const char *space, uint64_t key) {
     return count;
 }
 
-static weft_sent send_now(weft_bus *bus, const weft_type *type, const void *payload, size_t size,
-                          void *answer, const char *call) {
+static weft_sent send_now(weft_bus *bus, const weft_type *type, Source source, void *answer,
+                          const char *call) {
     weft_sent sent;
     weft_writer *before = weft_writer_use(&bus->dispatcher.loop.writer);
-    ON_BUS_THREAD(bus, call,
-                  sent = weft_deliver_now(&bus->dispatcher, type, payload, size, answer, call));
+    ON_BUS_THREAD(bus, call, sent = weft_deliver_now(&bus->dispatcher, type, source, answer, call));
     weft_writer_use(before);
     return sent;
 }
 
 weft_sent weft_bus_send(weft_bus *bus, const weft_type *type, const void *payload, size_t size) {
-    return send_now(bus, type, payload, size, NULL, "weft_send");
+    return send_now(bus, type, (Source){payload, size, NULL}, NULL, "weft_send");
+}
+
+weft_sent weft_bus_send_built_(weft_bus *bus, const weft_type *type, size_t size,
+                               weft_builder_ *build, void *from) {
+    return send_now(bus, type, (Source){from, size, build}, NULL, "weft_send");
 }
 
 weft_sent weft_bus_ask(weft_bus *bus, const weft_type *type, void *payload, size_t size) {
-    return send_now(bus, type, payload, size, payload, "weft_ask");
+    return send_now(bus, type, (Source){payload, size, NULL}, payload, "weft_ask");
 }
 
 weft_result weft_outlet_create(weft_bus *bus, const weft_outlet_desc *desc, weft_outlet **outlet) {

@@ -17,12 +17,6 @@ static weft_result add_type(weft_bus *bus, const weft_type *desc) {
     return WEFT_OK;
 }
 
-static size_t alignment_for(size_t size, size_t alignment) {
-    if (alignment) return alignment;
-    for (alignment = size ? 8 : 1; size % alignment;) alignment /= 2;
-    return alignment;
-}
-
 static weft_result check_descriptor(Reporter *reporter, const weft_type *desc, size_t size,
                                     size_t alignment) {
     if (desc->size > WEFT_MAX_PAYLOAD_BYTES)
@@ -32,7 +26,7 @@ static weft_result check_descriptor(Reporter *reporter, const weft_type *desc, s
     const char *objection = weft_layout_objection(desc);
     if (objection)
         return weft_fail(reporter, WEFT_INVALID, register_call, desc->name, "%s", objection);
-    if (size != desc->size || alignment_for(size, alignment) != desc->alignment)
+    if (size != desc->size || weft_layout_alignment(size, alignment) != desc->alignment)
         return weft_fail(reporter, WEFT_CONFLICT, register_call, desc->name,
                          "defined with %zu bytes aligned to %zu, but the caller was compiled with "
                          "%zu aligned to %zu",
@@ -47,6 +41,12 @@ static weft_result check_place(weft_bus *bus, const weft_type *desc, const weft_
         return weft_fail(reporter_of(bus), WEFT_CONFLICT, register_call, desc->name,
                          "the name is registered with another layout: %s", change);
     }
+    for (const Subscriber *at = bus->dispatcher.subscriptions.to_categories; !known && at;
+         at = at->next)
+        if (desc->owning_ && at->outlet && at->categories & desc->categories)
+            return weft_fail(
+                reporter_of(bus), WEFT_CONFLICT, register_call, desc->name,
+                "its payloads own memory, and an outlet of its category would copy them");
     if (!known && desc->batched && bus->producers.types.batched_count == WEFT_MAX_BATCHED_TYPES)
         return weft_fail(reporter_of(bus), WEFT_LIMIT, register_call, desc->name,
                          "a bus holds at most %d batched types", WEFT_MAX_BATCHED_TYPES);
@@ -61,11 +61,7 @@ static weft_result register_type(weft_bus *bus, weft_type *type, size_t size, si
         return weft_fail(reporter, WEFT_CONFLICT, register_call, NULL,
                          "the type was defined with the headers of another release of Weft; "
                          "rebuild the program or plugin that has it");
-    weft_type desc = {0};
-    // All but the id, which another bus's thread may be setting.
-    memcpy(&desc.size, &type->size, sizeof desc - offsetof(weft_type, size));
-    desc.name = weft_type_name(type);
-    desc.alignment = alignment_for(desc.size, desc.alignment);
+    weft_type desc = weft_layout_complete(type);
     const weft_type *known = weft_bus_find_type(bus, desc.name);
     weft_result result = check_descriptor(reporter, &desc, size, alignment);
     if (result == WEFT_OK) result = check_place(bus, &desc, known);

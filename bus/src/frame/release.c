@@ -93,7 +93,7 @@ static weft_result set_hook(weft_bus *bus, const weft_type *type, Release releas
     weft_writer_flush(&bus->dispatcher.loop.writer);
     if (!weft_inbox_collect(&bus->order.merge.inbox))
         return weft_fail_plainly(reporter, WEFT_NO_MEMORY, release_call, name);
-    if (has_waiting(bus, known))
+    if (!audience->owning && has_waiting(bus, known))
         return weft_fail(reporter, WEFT_BUSY, release_call, name,
                          "events of the type are waiting; set the hook before publishing any");
     Subscriber model = {.on_end = end_hook, .user = audience, .owner = release.owner};
@@ -115,4 +115,13 @@ weft_result weft_bus_on_release(weft_bus *bus, const weft_type *type, weft_relea
 bool weft_bus_is_owning(const weft_bus *bus, const weft_type *type) {
     const Type *known = type_find(&bus->producers.types, type);
     return known && ownership_of(&bus->producers, known) != NOT_OWNED;
+}
+
+weft_result weft_bus_offer_release_(weft_bus *bus, const weft_type *type, weft_release *release,
+                                    const void *owner) {
+    const Type *known = type_find(&bus->producers.types, type);
+    const Audience *audience = known ? audience_of(&bus->dispatcher, known) : NULL;
+    bool kept = audience && audience->release.call &&
+                !weft_subscriptions_is_ending(&bus->dispatcher.subscriptions, audience);
+    return kept ? WEFT_OK : weft_bus_on_release(bus, type, release, NULL, owner);
 }

@@ -72,29 +72,12 @@ static Digit next_digit(const Ties *ties, const weft_event *event, Digit at, uin
     return ended ? (Digit){at.type, at.field + 1, 0, false} : at;
 }
 
-// Whether the fields leave out more of a payload than a compiler would have as padding.
-static bool leaves_members_out(const weft_type *type, size_t size) {
-    size_t end = 0, widest = type->alignment > 8 ? type->alignment : 1;
-    for (bool advanced = true; advanced;) {
-        advanced = false;
-        for (const weft_field *field = type->fields; field && field->name; field++) {
-            size_t each = weft_kind_size(field->kind);
-            size_t field_end = field->size ? field->offset + field->size : size;
-            if (field->offset > round_up(end, each) || field_end <= end) continue;
-            end = field_end;
-            widest = larger_of(widest, each);
-            advanced = true;
-        }
-    }
-    return round_up(end, widest) < size;
-}
-
 static void count_unsettled(const TieSort *sort, const SortItem *items, size_t count,
                             const Type *type) {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size = larger_of(size, item_record(sort->inbox, &items[i])->size_);
-    if (!leaves_members_out(&type->desc, size)) return;
+    if (!weft_fields_leave_out_(type->desc.fields, size, type->desc.alignment)) return;
     sort->ties->unsettled += count - 1;
     sort->ties->unsettled_key = sort->key;
     sort->ties->unsettled_type = type;

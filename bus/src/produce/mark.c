@@ -42,8 +42,8 @@ static inline void commit_mark(Lanes *lanes, Lane *lane, const Piece *sheaf, uin
 }
 
 static inline void write_marked(Lanes *lanes, Lane *lane, const weft_fork *fork, uint64_t key,
-                                uint32_t id, size_t alignment, unsigned extra, const void *payload,
-                                size_t size) {
+                                uint32_t id, size_t alignment, unsigned extra, Source source) {
+    size_t size = source.size;
     const Piece *sheaf = join_sheaf(lanes, lane, fork, extra);
     unsigned char *place = lane->cursor;
     size_t offset = weft_offset_(place, alignment);
@@ -51,7 +51,10 @@ static inline void write_marked(Lanes *lanes, Lane *lane, const weft_fork *fork,
     WEFT_PREFETCH_TO_WRITE_((const char *)((uintptr_t)place + 512));
     WEFT_PREFETCH_TO_WRITE_((const char *)((uintptr_t)lane->piece - 384));
     const weft_event *event = weft_lay_out_(place, id, size, alignment);
-    copy_small(place + offset, payload, size);
+    if (source.build)
+        source.build(place + offset, (void *)source.from);
+    else
+        copy_small(place + offset, source.from, size);
     commit_mark(lanes, lane, sheaf, key, event);
 }
 
@@ -63,9 +66,10 @@ static bool is_plain_event(const Producers *producers, const weft_type *type, co
 
 // Whatever is not a plain event for the thread's usual lane. A writer lends its checks.
 static NOINLINE weft_result mark_slowly(const weft_fork *fork, uint64_t key, const weft_type *type,
-                                        const void *payload, size_t size, WriterCall call) {
+                                        Source source, WriterCall call) {
+    size_t size = source.size;
     weft_writer writer = weft_writer_begin(*fork, key);
-    if (!payload && size) return weft_writer_refuse(&writer, WEFT_INVALID, call, type);
+    if (!source.from && size) return weft_writer_refuse(&writer, WEFT_INVALID, call, type);
     const Type *known = weft_writer_admit(&writer, type, size, call);
     if (!known) return writer.failure_;
     Producers *producers = producers_of(fork->bus_);
@@ -74,7 +78,7 @@ static NOINLINE weft_result mark_slowly(const weft_fork *fork, uint64_t key, con
     Lane *lane = weft_lease_lane(producers, lease_for(fork) | LANE_STAMPING, bytes, desc->critical);
     if (!lane) return weft_writer_refuse(&writer, WEFT_FULL, call, type);
     write_marked(&producers->lanes, lane, fork, key, desc->id_, desc->alignment,
-                 extra_of(known) | owned_flag(fork, known), payload, size);
+                 extra_of(known) | owned_flag(fork, known), source);
     return WEFT_OK;
 }
 
@@ -83,8 +87,8 @@ static inline weft_result mark_plainly(const weft_fork *fork, uint64_t key, cons
     Lanes *lanes = &producers_of(fork->bus_)->lanes;
     Lane *lane = lease_usual_lane(lanes, lease_for(fork) | LANE_STAMPING,
                                   record_bytes(size, 8) + sizeof(Mark));
-    if (!lane) return mark_slowly(fork, key, type, payload, size, call);
-    write_marked(lanes, lane, fork, key, type->id_, 8, 0, payload, size);
+    if (!lane) return mark_slowly(fork, key, type, (Source){payload, size, NULL}, call);
+    write_marked(lanes, lane, fork, key, type->id_, 8, 0, (Source){payload, size, NULL});
     return WEFT_OK;
 }
 
@@ -92,8 +96,13 @@ FLATTEN weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_t
                                       const void *payload, size_t size) {
     if (!fork.bus_ || fork.flags_ & (FORK_ENDED | FORK_STARVED) ||
         !is_plain_event(producers_of(fork.bus_), type, payload, size))
-        return mark_slowly(&fork, key, type, payload, size, CALL_PUBLISH_AT);
+        return mark_slowly(&fork, key, type, (Source){payload, size, NULL}, CALL_PUBLISH_AT);
     return mark_plainly(&fork, key, type, payload, size, CALL_PUBLISH_AT);
+}
+
+weft_result weft_fork_build_(weft_fork fork, uint64_t key, const weft_type *type, size_t size,
+                             weft_builder_ *build, void *from) {
+    return mark_slowly(&fork, key, type, (Source){from, size, build}, CALL_PUBLISH_AT);
 }
 
 // A post that needs bookkeeping of its own takes a whole piece, which keeps that in proportion.

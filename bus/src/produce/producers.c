@@ -46,10 +46,11 @@ void weft_producers_admit(Producers *producers, const Type *type) {
         uint32_t bin = add_relaxed(&producers->packed_count, 1);
         shape |= WEFT_SHAPE_BATCHED_ + bin * (uint32_t)sizeof(weft_bin_);
     } else {
-        shape = extra_of(type) ? 0 : shape | (uint32_t)larger_of(desc->alignment, 8);
+        shape =
+            extra_of(type) || desc->owning_ ? 0 : shape | (uint32_t)larger_of(desc->alignment, 8);
     }
     atomic_init(&producers->faults.dropped[desc->id_], 0);
-    atomic_init(&producers->ownerships[desc->id_], NOT_OWNED);
+    atomic_init(&producers->ownerships[desc->id_], desc->owning_ ? OWNED_BY_NOBODY : NOT_OWNED);
     producers->shapes[desc->id_] = shape;
 }
 

@@ -12,7 +12,7 @@ const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t
             result = WEFT_FULL;
         if (result == WEFT_OK &&
             ownership_of(producers_of(writer->fork_.bus_), known) == OWNED_BY_NOBODY) {
-            weft_writer_object(writer, call, type, RELEASE_HOOK_ENDED);
+            weft_writer_object(writer, call, type, NO_RELEASE_HOOK);
             return NULL;
         }
         if (result == WEFT_OK) return known;

@@ -52,3 +52,9 @@ void weft_id_revoke_stale(uint64_t hash, uint32_t *cache) {
     if (*cache && *cache != *place_of_id(hash)) *cache = 0;
     unlock_ids();
 }
+
+bool weft_type_identify_(weft_type *type) {
+    if (type->abi_ != WEFT_ABI_) return false;
+    weft_type desc = weft_layout_complete(type);
+    return !weft_layout_objection(&desc) && weft_id_assign(weft_layout_hash(&desc), &type->id_);
+}

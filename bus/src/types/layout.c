@@ -13,7 +13,8 @@ static uint64_t hash_number(uint64_t hash, uint64_t number) {
 
 uint64_t weft_layout_fingerprint(const weft_type *type) {
     uint64_t hash = hash_number(HASH_START, type->size);
-    for (const weft_field *field = type->fields; field && field->name; field++) {
+    weft_field_walk_ walk;
+    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
         hash = hash_number(hash_text(hash, field->name), field->kind);
         hash = hash_number(hash_number(hash, field->offset), field->size);
     }
@@ -21,12 +22,28 @@ uint64_t weft_layout_fingerprint(const weft_type *type) {
 }
 
 uint64_t weft_layout_hash(const weft_type *type) {
-    uint64_t numbers[] = {type->alignment, type->batched,    type->critical,   type->command,
-                          type->keep_last, type->categories, type->key.offset, type->key.size};
+    uint64_t numbers[] = {type->alignment,  type->batched,   type->critical,
+                          type->command,    type->keep_last, type->categories,
+                          type->key.offset, type->key.size,  type->owning_};
     uint64_t hash = weft_layout_fingerprint(type);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         hash = hash_number(hash, numbers[i]);
     return hash_text(hash_text(hash, type->name), type->key.space);
+}
+
+size_t weft_layout_alignment(size_t size, size_t alignment) {
+    if (alignment) return alignment;
+    for (alignment = size ? 8 : 1; size % alignment;) alignment /= 2;
+    return alignment;
+}
+
+weft_type weft_layout_complete(const weft_type *type) {
+    weft_type desc = {0};
+    // All but the id, which another bus's thread may be setting.
+    memcpy(&desc.size, &type->size, sizeof desc - offsetof(weft_type, size));
+    desc.name = weft_type_name(type);
+    desc.alignment = weft_layout_alignment(desc.size, desc.alignment);
+    return desc;
 }
 
 static bool is_name(const char *name) {
@@ -38,16 +55,23 @@ static bool lies_within(const weft_type *type, size_t offset, size_t size) {
 }
 
 static const char *objection_to_fields(const weft_type *type) {
-    for (const weft_field *field = type->fields; field && field->name; field++) {
+    uint64_t names[WEFT_MAX_FIELDS];
+    size_t count = 0;
+    weft_field_walk_ walk;
+    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
         size_t each = weft_kind_size(field->kind);
-        if (field - type->fields == WEFT_MAX_FIELDS) return "it lists more than 255 fields";
+        if (count == WEFT_MAX_FIELDS)
+            return "it lists more than 255 fields, with those of its structs";
+        if (field->kind == WEFT_STRUCT_) return "its structs nest more than 8 deep";
         if (!is_name(field->name)) return "a field's name must have 1 to 127 bytes";
         if (!each || field->size % each)
             return "a field's kind is unknown, or does not fit its size";
         if (!lies_within(type, field->offset, field->size))
             return "a field lies outside the payload";
-        for (const weft_field *other = type->fields; other != field; other++)
-            if (strcmp(other->name, field->name) == 0) return "two fields have one name";
+        names[count] = hash_text(HASH_START, field->name);
+        for (size_t i = 0; i < count; i++)
+            if (names[i] == names[count]) return "two fields have one name";
+        count++;
     }
     return NULL;
 }
@@ -68,6 +92,7 @@ const char *weft_layout_objection(const weft_type *type) {
     if (!is_key(type)) return "a key needs a space, and 1, 2, 4 or 8 bytes within the payload";
     if (type->batched && (type->key.space || type->keep_last))
         return "a batched type can have neither a key nor keep_last";
+    if (type->batched && type->owning_) return "a batched type cannot own memory";
     return objection_to_fields(type);
 }
 
@@ -76,6 +101,7 @@ static const char *differing_option(const weft_type *a, const weft_type *b) {
     if (a->batched != b->batched) return "batched";
     if (a->critical != b->critical) return "critical";
     if (a->command != b->command) return "command";
+    if (a->owning_ != b->owning_) return "destructor";
     if (a->keep_last != b->keep_last) return "keep_last";
     return a->categories != b->categories ? "categories" : "key";
 }
@@ -88,23 +114,23 @@ static const char *differing_part(const weft_field *a, const weft_field *b) {
 
 static bool describe_fields(const weft_field *was, const weft_field *now, char *text,
                             size_t capacity) {
-    for (; was->name && now->name; was++, now++) {
+    weft_field_walk_ walk;
+    for (now = weft_fields_first_(&walk, now); was->name && now;
+         was++, now = weft_fields_next_(&walk)) {
         const char *part = differing_part(was, now);
         if (strcmp(was->name, now->name) != 0)
             return snprintf(text, capacity, "the field `%s` stands where `%s` did", now->name,
                             was->name);
         if (part) return snprintf(text, capacity, "the field `%s` has another %s", now->name, part);
     }
-    if (now->name) return snprintf(text, capacity, "the field `%s` is new", now->name);
+    if (now) return snprintf(text, capacity, "the field `%s` is new", now->name);
     return was->name && snprintf(text, capacity, "the field `%s` is missing", was->name);
 }
 
 void weft_layout_describe_change(const weft_type *was, const weft_type *now, char *text,
                                  size_t capacity) {
     static const weft_field none = {0};
-    if (describe_fields(was->fields ? was->fields : &none, now->fields ? now->fields : &none, text,
-                        capacity))
-        return;
+    if (describe_fields(was->fields ? was->fields : &none, now->fields, text, capacity)) return;
     if (was->size != now->size)
         snprintf(text, capacity, "its size is %zu bytes, not %zu", now->size, was->size);
     else

@@ -3,6 +3,12 @@
 
 #include "../../include/weft/type.h"
 
+/// A copy of a descriptor with its name and alignment filled in, and no id.
+weft_type weft_layout_complete(const weft_type *type);
+
+/// The alignment that a zero stands for.
+size_t weft_layout_alignment(size_t size, size_t alignment);
+
 /// What is wrong with a descriptor whose name and alignment are filled in, or NULL.
 const char *weft_layout_objection(const weft_type *type);
 

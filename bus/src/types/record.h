@@ -71,7 +71,9 @@ static inline size_t record_bytes(size_t size, size_t alignment) {
     return weft_stride_(size, larger_of(alignment, sizeof(weft_event)));
 }
 
-#define RELEASE_HOOK_ENDED "its payloads own memory, and its release hook has ended"
+#define NO_RELEASE_HOOK                                                            \
+    "its payloads own memory, but it has no release hook; set one, or in C++ use " \
+    "weft::register_types"
 
 /// Room for any one event.
 enum { LARGEST_RECORD_BYTES = WEFT_MAX_PAYLOAD_BYTES + WEFT_MAX_ALIGNMENT };
@@ -79,6 +81,13 @@ enum { LARGEST_RECORD_BYTES = WEFT_MAX_PAYLOAD_BYTES + WEFT_MAX_ALIGNMENT };
 static inline unsigned char *event_bytes(const weft_event *event) {
     return (unsigned char *)event + event->offset_;
 }
+
+/// Where a payload comes from: bytes to copy, or else what a function builds it from.
+typedef struct Source {
+    const void *from;
+    size_t size;
+    weft_builder_ *build;
+} Source;
 
 /// Writes a whole event at `place`, which has record_bytes free.
 static inline weft_event *event_write(void *place, const Type *type, const void *payload,

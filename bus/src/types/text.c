@@ -86,6 +86,7 @@ static void put_field(Text *text, const weft_field *field, const void *payload, 
     const unsigned char *bytes = (const unsigned char *)payload + field->offset;
     size_t used = weft_field_bytes(field, payload, size), each = weft_kind_size(field->kind);
     put_escaped(text, field->name, strlen(field->name));
+    if (!each) return; // A descriptor that no bus would take.
     if (field->kind == WEFT_TEXT) {
         put_text(text, "=\"");
         put_escaped(text, bytes, used);
@@ -111,8 +112,11 @@ size_t weft_payload_text(const weft_type *type, const void *payload, size_t size
         put_text(&text, bytes);
         return text.length;
     }
-    for (const weft_field *field = type->fields; field->name; field++) {
-        put_text(&text, field == type->fields ? "{" : ", ");
+    const char *before = "{";
+    weft_field_walk_ walk;
+    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
+        put_text(&text, before);
+        before = ", ";
         put_field(&text, field, payload, size);
     }
     put_text(&text, "}");

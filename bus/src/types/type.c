@@ -31,18 +31,21 @@ static const char *copy_text(char **space, const char *text) {
 Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const weft_type *desc) {
     if (!array_make_room(allocator, &types->by_name, 1)) return NULL;
     size_t count = 0, bytes = sizeof(Type) + sizeof(weft_field) + strlen(desc->name) + 1;
-    for (; desc->fields && desc->fields[count].name; count++)
-        bytes += sizeof(weft_field) + strlen(desc->fields[count].name) + 1;
+    weft_field_walk_ walk;
+    WEFT_FOR_FIELDS_ (field, &walk, desc->fields) {
+        bytes += sizeof(weft_field) + strlen(field->name) + 1;
+        count++;
+    }
     if (desc->key.space) bytes += strlen(desc->key.space) + 1;
     Type *type = allocate_zeroed(allocator, bytes, CACHE_LINE);
     if (!type) return NULL;
     *type = (Type){*desc, weft_layout_fingerprint(desc), bytes};
     weft_field *fields = (weft_field *)(type + 1);
     char *space = (char *)(fields + count + 1);
-    for (size_t i = 0; i < count; i++) {
-        fields[i] = desc->fields[i];
-        fields[i].name = copy_text(&space, fields[i].name);
-    }
+    weft_field *copy = fields;
+    WEFT_FOR_FIELDS_ (field, &walk, desc->fields)
+        *copy++ =
+            (weft_field){copy_text(&space, field->name), field->kind, field->offset, field->size};
     type->desc.fields = count ? fields : NULL;
     type->desc.name = copy_text(&space, desc->name);
     if (desc->key.space) type->desc.key.space = copy_text(&space, desc->key.space);

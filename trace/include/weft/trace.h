@@ -22,8 +22,8 @@ WEFT_API void weft_hasher_destroy(weft_hasher *hasher);
 /// depend on addresses, the order of registration, the thread count or the platform.
 WEFT_API uint64_t weft_hasher_value(const weft_hasher *hasher);
 
-/// The `nth` type whose payloads were left out because it lists no fields, or NULL. It lives as
-/// long as the bus.
+/// The `nth` type met so far whose fields leave out more of its payload than padding could explain,
+/// or NULL. A desync there goes unnoticed. It lives as long as the bus.
 WEFT_API const weft_type *weft_hasher_left_out(const weft_hasher *hasher, size_t nth);
 
 typedef struct weft_recorder weft_recorder;
