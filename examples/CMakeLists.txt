@@ -5,7 +5,7 @@ find_package(TBB QUIET)
 pkg_check_modules(sdl2 QUIET IMPORTED_TARGET sdl2)
 
 function(example name file)
-  cmake_parse_arguments(arg "" "LAUNCHER" "ARGUMENTS" ${ARGN})
+  cmake_parse_arguments(arg "" "" "LAUNCHER;ARGUMENTS" ${ARGN})
   foreach(library ${arg_UNPARSED_ARGUMENTS})
     if(NOT TARGET ${library})
       weft_test(examples/${name} sh -c "echo It needs ${library} && false")
@@ -39,6 +39,23 @@ if(WEFT_SANITIZE MATCHES undefined AND TARGET example_job_systems)
   # The header of oneTBB's flow graph casts a task after destroying it.
   target_compile_options(example_job_systems PRIVATE -fno-sanitize=vptr)
   target_compile_options(example_ecs PRIVATE -fno-sanitize=vptr)
+endif()
+
+if(WEFT_RENDER_ON AND WEFT_TRACE_ON AND NOT WEFT_SANITIZE MATCHES thread)
+  find_package(glm QUIET)
+  find_package(Tracy QUIET)
+  pkg_check_modules(imgui QUIET IMPORTED_TARGET imgui)
+  set(launcher ${PROJECT_SOURCE_DIR}/tests/support/desktop.sh ${PROJECT_SOURCE_DIR}/tests/programs/engine.sh)
+  set(tracy "")
+  if(Tracy_FOUND) # Its client announces itself on the network, so the test gets one of its own.
+    set(tracy Tracy::TracyClient)
+    list(PREPEND launcher env TRACY_NO_SYS_TRACE=1 TRACY_NO_INVARIANT_CHECK=1 unshare --map-root-user --net)
+  endif()
+  example(engine "engine/main.cpp;engine/interface.cpp" weft::render weft::trace glm::glm TBB::tbb
+    PkgConfig::imgui ${tracy} LAUNCHER ${launcher} ARGUMENTS ${tracy})
+  if(WEFT_SANITIZE MATCHES undefined AND TARGET example_engine)
+    target_compile_options(example_engine PRIVATE -fno-sanitize=vptr)
+  endif()
 endif()
 
 # A plugin must use its host's copy of the bus. So it links none, and the host exports all of it.

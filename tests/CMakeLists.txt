@@ -43,8 +43,6 @@ set(desktop ${CMAKE_CURRENT_SOURCE_DIR}/support/desktop.sh)
 weft_suites(bus)
 weft_suites(jobs)
 weft_suites(scene LIBRARIES weft::scene)
-weft_suites(cpp)
-target_sources(cpp_test PRIVATE cpp/shared.c)
 weft_suites(input LIBRARIES weft::input)
 
 # The library is one unit. This shows that each of its files also stands alone.
@@ -71,6 +69,16 @@ add_dependencies(plugin_test weft_test_plugin weft_stale_plugin)
 
 # What follows needs the optional parts.
 if(WEFT_TRACE_ON)
+  weft_suites(cpp LIBRARIES weft::scene weft::trace ${CMAKE_DL_LIBS})
+  target_sources(cpp_test PRIVATE cpp/shared.c)
+  target_sources(types_test PRIVATE cpp/shared.c $<TARGET_OBJECTS:weft_bus>)
+  set_target_properties(types_test PROPERTIES ENABLE_EXPORTS ON)
+  add_library(weft_cpp_plugin MODULE cpp/plugin.cpp)
+  target_include_directories(weft_cpp_plugin PRIVATE ${PROJECT_SOURCE_DIR}/bus/include)
+  target_compile_definitions(types_test PRIVATE PLUGIN="$<TARGET_FILE:weft_cpp_plugin>")
+  add_dependencies(types_test weft_cpp_plugin)
+  weft_test(cpp/mistakes ${CMAKE_CURRENT_SOURCE_DIR}/cpp/mistakes.sh ${CMAKE_CXX_COMPILER})
+
   weft_suites(trace LIBRARIES weft::trace)
   weft_suites(verify LIBRARIES weft::scene weft::trace)
   target_sources(reference_test PRIVATE verify/reference.c)

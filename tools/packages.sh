@@ -4,7 +4,8 @@
 BUILD=(gcc g++ make cmake pkg-config libglfw3-dev python3-glad libpopt-dev libstb-dev libxxhash-dev
     libzstd-dev libjansson-dev)
 OPENGL=(libgl1 libglx-mesa0 libgl1-mesa-dri)
-TEST=(libcriterion-dev xvfb xauth xdotool wmctrl openbox jq libtbb-dev libsdl2-dev)
+TEST=(libcriterion-dev xvfb xauth xdotool wmctrl openbox jq libtbb-dev libsdl2-dev libglm-dev
+    libimgui-dev)
 CLANG=(clang-14 libclang-rt-14-dev)
 PEERS=(libboost-dev libhwy-dev libconcurrentqueue-dev libreaderwriterqueue-dev libck-dev libtbb-dev libsdl2-dev)
 VERIFY=(relacy-dev gcovr)

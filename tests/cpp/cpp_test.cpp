@@ -2,7 +2,7 @@
 #include <weft/text.h>
 #include <weft/weft.hpp>
 
-// After the header, whose parameters would shadow the rig's globals.
+// After the headers, whose parameters would shadow its globals.
 #include "rig.h"
 #include "shared.h"
 

@@ -17,4 +17,15 @@ typedef struct Both {
 WEFT_DECLARE(Both);
 
 void publish_from_c(weft_writer *writer);
+typedef struct Cell {
+    int16_t row, column;
+} Cell;
+WEFT_DESCRIBE(Cell, row, column);
+
+typedef struct Placed {
+    uint32_t who;
+    Cell at;
+} Placed;
+WEFT_DECLARE(Placed);
+
 WEFT_END_C

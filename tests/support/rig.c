@@ -128,6 +128,10 @@ weft_verdict note_down(const weft_event *event, weft_writer *unused, void *user)
     return WEFT_HANDLED;
 }
 
+weft_result note_down_all(const weft_type *type) {
+    return weft_bus_subscribe(bus, type, &(weft_subscription_desc){.handler = note_down});
+}
+
 weft_verdict note_down_spans(const weft_batch *batch, weft_writer *unused, void *user) {
     (void)unused;
     size_t count = 0;

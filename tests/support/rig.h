@@ -72,7 +72,8 @@ void see(uint32_t value);
 /// Sees the first four bytes of the payload, plus `user`. Handles the event.
 weft_handler note_down;
 weft_span_handler note_down_spans;
-#define WATCH(T) CHECK_OK(weft_subscribe(bus, T, .handler = note_down))
+weft_result note_down_all(const weft_type *type);
+#define WATCH(T) CHECK_OK(note_down_all(weft_typeof(T)))
 
 /// Sees `user`. Their names say what they return.
 weft_handler mark_handled, mark_ignored, mark_consumed;

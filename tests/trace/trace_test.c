@@ -372,3 +372,35 @@ TEST(replay, only_from_outside_can_a_payload_that_owns_memory_not_be_replayed) {
     }
     CHECK_LOGGED(WEFT_CONFLICT, "weft_replay", "Padded");
 }
+
+typedef struct Inner {
+    uint8_t small;
+    uint64_t large;
+} Inner;
+WEFT_DESCRIBE(Inner, small, large);
+
+typedef struct Outer {
+    uint8_t first;
+    Inner inner;
+    uint32_t count;
+    float amount;
+} Outer;
+
+TEST(hasher, it_names_a_type_whose_list_leaves_out_more_than_padding) {
+    weft_type whole = {.name = "Whole",
+                       .size = sizeof(Outer),
+                       .fields = WEFT_FIELDS(Outer, first, (Inner, inner), count, amount)};
+    weft_type holed = {.name = "Holed",
+                       .size = sizeof(Outer),
+                       .fields = WEFT_FIELDS(Outer, first, (Inner, inner), amount)};
+    weft_hasher *hasher;
+    weft_hasher_create(bus, &hasher);
+    weft_type *types[] = {&whole, &holed};
+    for (size_t i = 0; i < COUNT(types); i++) {
+        CHECK_OK(weft_bus_register(bus, types[i], sizeof(Outer), 0));
+        weft_bus_send(bus, types[i], &(Outer){0}, sizeof(Outer));
+    }
+    CHECK_TEXT(weft_hasher_left_out(hasher, 0)->name, "Holed");
+    CHECK(!weft_hasher_left_out(hasher, 1));
+    weft_hasher_destroy(hasher);
+}

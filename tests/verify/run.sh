@@ -127,6 +127,27 @@ asan() {
     echo "a read after the dispatch is caught"
 }
 
+# The tests of C++, and the mistakes that must not compile, in each dialect.
+cpp() {
+    local compiler standard sanitize=(-O1 "-fsanitize=address,undefined" -fno-sanitize-recover=all -DPLAIN_RUNNER)
+    mkdir dialects && cd dialects
+    for compiler in gcc clang-14; do
+        compile $compiler "${sanitize[@]}" -c "$root"/{bus,jobs,scene,trace}/src/*.c \
+            "$root"/tests/{support/rig,support/plain_runner,cpp/shared}.c
+        local plus=${compiler/gcc/g++}
+        plus=${plus/clang/clang++}
+        "$root/tests/cpp/mistakes.sh" "$plus"
+        for standard in 17 20; do
+            local options=("${sanitize[@]}" "-std=c++$standard" -Wall -Wextra -Werror "-I$root/"{bus,jobs,scene,trace}/include)
+            "$plus" "${options[@]}" -shared -fPIC "$root/tests/cpp/plugin.cpp" -o plugin.so
+            "$plus" "${options[@]}" "-DDATA=\"$root/tests/data/\"" '-DPLUGIN="./plugin.so"' "-I$root/tests/support" \
+                "$root"/tests/cpp/*_test.cpp ./*.o -rdynamic -lzstd -lxxhash -lm -o dialect
+            ./dialect
+        done
+    done
+    echo "gcc and clang, C++17 and C++20, under ASan and UBSan"
+}
+
 fuzz() {
     "$root/tests/trace/fuzz.sh" -runs=$fuzz_runs
     echo "$fuzz_runs inputs to the reader"
@@ -181,7 +202,7 @@ planted() {
 }
 
 rows=(model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage)
-$short || rows+=(golden_x86_32 golden_aarch64 golden_windows planted)
+$short || rows+=(cpp golden_x86_32 golden_aarch64 golden_windows planted)
 root=$SOURCE failures=0
 printf '%-15s %-6s %7s  %s\n' check result seconds figure
 for row in "${rows[@]}"; do

@@ -46,6 +46,18 @@
 #define WEFT_PREFETCH_TO_WRITE_(address) ((void)0)
 #endif
 
+// Opens namespace weft. gcc would say that a template's parameters shadow a program's globals.
+#if defined(__GNUC__)
+#define WEFT_BEGIN_CPP_ \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") namespace weft {
+#define WEFT_END_CPP_ \
+    }                 \
+    _Pragma("GCC diagnostic pop")
+#else
+#define WEFT_BEGIN_CPP_ namespace weft {
+#define WEFT_END_CPP_ }
+#endif
+
 #define WEFT_INLINE_ static WEFT_ALWAYS_INLINE_
 
 #ifdef __cplusplus

@@ -200,7 +200,8 @@ struct weft_size_ {
 extern "C++" template <class T>
 struct weft_plain_ {
     static_assert(__is_trivially_copyable(T), WEFT_NOT_PLAIN_);
-    using type = T;
+    using type =
+        std::conditional_t<__is_trivially_copyable(T), T, char>; // So that no error follows.
 };
 #else
 #define WEFT_DECLARE_END_(T) _Static_assert(sizeof(T) != 0, "The struct must be complete")
@@ -221,7 +222,8 @@ struct weft_plain_ {
         weft_room_ weft_at_;                                                             \
         bool weft_ok_ =                                                                  \
             weft_reserve_(weft_writer_, weft_type_, size, WEFT_ALIGNOF_(T), &weft_at_);  \
-        if (weft_ok_ && (size) != 0) *(WEFT_PLAIN_(T) *)weft_at_.payload = *weft_value_; \
+        if (weft_ok_ && (size) != 0)                                                     \
+            *(WEFT_PLAIN_(T) *)weft_at_.payload = *(const WEFT_PLAIN_(T) *)weft_value_;  \
         weft_writer_->cursor_ = weft_at_.cursor;                                         \
         weft_leave_(weft_writer_);                                                       \
         return weft_ok_ ? WEFT_OK : weft_writer_->failure_;                              \
@@ -230,7 +232,7 @@ struct weft_plain_ {
     weft_result T##_weft_emit(weft_writer *weft_writer_, const T *weft_value_) {         \
         if (!weft_writer_) return WEFT_ENDED;                                            \
         return T##_weft_publish(weft_writer_, &T##_weft_type,                            \
-                                (const WEFT_PLAIN_(T) *)weft_value_);                    \
+                                (const T *)(const WEFT_PLAIN_(T) *)weft_value_);         \
     }                                                                                    \
     WEFT_DECLARE_END_(T)
 

@@ -6,7 +6,7 @@
 
 #include <weft/weft.hpp>
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 /// Owns a job system. Declare it after the bus that its jobs publish to, so that they finish first.
 class Jobs : public detail::Owner<weft_jobs, weft_jobs_destroy> {
@@ -76,6 +76,6 @@ weft_result start(weft_jobs *jobs, weft_writer *writer, F job, weft_job_desc des
     }
 }
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <weft/weft.hpp>
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 namespace detail {
 
@@ -85,6 +85,7 @@ class Window : detail::Owner<detail::WindowState<Data>, detail::WindowState<Data
 
     using Base::reset;
     using Base::result;
+    explicit operator bool() const noexcept { return this->object(); }
     operator weft_window *() const noexcept {
         return this->object() ? this->object()->window : nullptr;
     }
@@ -98,6 +99,6 @@ class Window : detail::Owner<detail::WindowState<Data>, detail::WindowState<Data
     }
 };
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <weft/weft.hpp>
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 /// Owns a scene. If the bus goes first, it is destroyed then.
 class Scene : public detail::Owner<weft_scene, weft_scene_destroy> {
@@ -78,6 +78,6 @@ class Pool : public detail::Owner<weft_pool, weft_pool_destroy> {
     T *take() noexcept { return static_cast<T *>(weft_pool_take(*this)); }
 };
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <weft/weft.hpp>
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 /// Owns a hasher.
 class Hasher : public detail::Owner<weft_hasher, weft_hasher_destroy> {
@@ -49,6 +49,6 @@ class Replay : public detail::Owner<weft_replay, weft_replay_destroy> {
     Replay(weft_bus *bus, const char *path) noexcept { create(bus, weft_replay_create, bus, path); }
 };
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

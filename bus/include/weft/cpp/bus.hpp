@@ -11,7 +11,7 @@
 #include "owner.hpp"
 #include "subscribe.hpp"
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 /// Owns a bus, which is null if it could not be created.
 class Bus {
@@ -108,6 +108,6 @@ class Spy : public detail::Owner<weft_spy, weft_spy_destroy> {
     }
 };
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

@@ -11,7 +11,7 @@
 #include "owner.hpp"
 #include "subscribe.hpp"
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 /// `fallback` is a handler that takes a `const weft_event *`.
 template <class F>
@@ -134,6 +134,6 @@ Subscription observe(weft_bus *bus, T &observer, const void *owner = nullptr) no
     });
 }
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

@@ -7,7 +7,8 @@
 #include <type_traits>
 #include <utility>
 
-namespace weft::detail {
+WEFT_BEGIN_CPP_
+namespace detail {
 
 // Owns an object of the C API, and converts to it. That is null if it could not be created, and
 // once its bus has been destroyed, which destroys it first. It moves on the bus thread.
@@ -83,6 +84,7 @@ inline constexpr bool has = false;
 template <template <class> class Use, class T>
 inline constexpr bool has<Use, T, std::void_t<Use<T>>> = true;
 
-} // namespace weft::detail
+} // namespace detail
+WEFT_END_CPP_
 
 #endif

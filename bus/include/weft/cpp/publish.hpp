@@ -14,7 +14,7 @@
 #include <new>
 #include <utility>
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 /// Owns a writer, and ends it. Let it go out of scope before the job counts as joined.
 class Writer {
@@ -282,6 +282,6 @@ weft_result post(Target &&, const T &) noexcept {
     return WEFT_INVALID;
 }
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <iterator>
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 /// Payloads that lie side by side.
 template <class T>
@@ -118,6 +118,6 @@ Span<Item> tail(const weft_writer *writer) noexcept {
     return event ? tail<Item>(weft_writer_bus(writer), event) : Span<Item>{};
 }
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "range.hpp"
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 class Subscription;
 
@@ -251,6 +251,6 @@ Subscription subscribe_categories(weft_bus *bus, uint64_t categories, F handler,
     return Subscription::listen_(bus, nullptr, std::move(handler), nullptr, full);
 }
 
-} // namespace weft
+WEFT_END_CPP_
 
 #endif

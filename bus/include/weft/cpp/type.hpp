@@ -15,7 +15,7 @@
 /// The type's name is `T` as it is written here, without needless spaces.
 #define WEFT_EVENT(...) WEFT_EVENT_OF_(__VA_ARGS__, , )
 
-namespace weft {
+WEFT_BEGIN_CPP_
 
 namespace detail {
 
@@ -226,7 +226,7 @@ size_t text(const T &payload, char *buffer, size_t capacity) noexcept {
                              capacity);
 }
 
-} // namespace weft
+WEFT_END_CPP_
 
 #define WEFT_EVENT_OF_(T, options, ...)                                             \
     template <>                                                                     \
