@@ -100,7 +100,8 @@ if(WEFT_RENDER_ON AND WEFT_TRACE_ON)
   add_subdirectory(docs)
 
   # Compiling and linking these is the test that the released API is all still there.
-  add_executable(weft_pinned release/pinned.c release/pinned_macros.c release/pinned.cpp)
+  add_executable(weft_pinned release/pinned.c release/pinned_macros.c release/pinned.cpp
+    release/pinned_1_1.cpp)
   target_link_libraries(weft_pinned PRIVATE weft::jobs weft::scene weft::render weft::trace)
   set_target_properties(weft_pinned PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   weft_test(release/pinned $<TARGET_FILE:weft_pinned>)

@@ -27,6 +27,17 @@ WEFT_DEFINE(PinnedHit, .categories = WEFT_CATEGORY_USER(3),
 const weft_field pinned_fields[] = {
     WEFT_FIELD(PinnedHit, target), WEFT_FIELD_REST(PinnedHit, text), {0}};
 
+typedef struct PinnedPoint {
+    float x, y;
+} PinnedPoint;
+WEFT_DESCRIBE(PinnedPoint, x, y);
+typedef struct PinnedLine {
+    PinnedPoint from, rest[2];
+} PinnedLine;
+WEFT_DECLARE(PinnedLine);
+WEFT_DEFINE(PinnedLine, .fields = WEFT_FIELDS(PinnedLine, (PinnedPoint, from), (PinnedPoint, rest)));
+const weft_field pinned_structs[] = {WEFT_FIELD_STRUCT(PinnedLine, PinnedPoint, from), {0}};
+
 #if WEFT_VERSION != WEFT_VERSION_MAJOR * 10000 + WEFT_VERSION_MINOR * 100 + WEFT_VERSION_PATCH
 #error "The version's macros disagree"
 #endif

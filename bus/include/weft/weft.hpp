@@ -6,11 +6,15 @@
 #ifndef WEFT_HPP
 #define WEFT_HPP
 
-#include "cpp/bus.hpp"
-#include "cpp/hooks.hpp"
+// Each comes after those that it needs, so that an error does not open with a long chain of includes.
+// clang-format off
+#include "cpp/type.hpp"
 #include "cpp/publish.hpp"
 #include "cpp/range.hpp"
 #include "cpp/subscribe.hpp"
-#include "cpp/type.hpp"
+#include "cpp/owner.hpp"
+#include "cpp/bus.hpp"
+#include "cpp/hooks.hpp"
+// clang-format on
 
 #endif

@@ -3,6 +3,8 @@
 #include "../produce/blame.h"
 #include "reader.h"
 
+enum { PILE_SLACK_BYTES = 4096 }; // So that a trickle of events does not grow a pile step by step.
+
 static const weft_allocator *allocator_of(const weft_reader *reader) {
     return reader->audience->dispatcher->allocator;
 }
@@ -24,9 +26,11 @@ static void trim_pile(const weft_reader *reader, Pile *pile) {
 static bool reserve_pile(const weft_reader *reader, Pile *pile, size_t count, bool margins) {
     if (pile->owes_trim) trim_pile(reader, pile);
     const weft_allocator *allocator = allocator_of(reader);
+    // The piles take turns, so each makes room for the busiest take of any.
+    count = larger_of(count, reader->busiest[0]);
     if (count > pile->room.capacity &&
         !array_resize_(allocator, &pile->payloads, pile->count, &pile->room, slot_bytes(reader),
-                       count + count / 2 + 16))
+                       count + count / 2 + 1 + PILE_SLACK_BYTES / slot_bytes(reader)))
         return false;
     return !margins || count <= pile->margins.room.capacity ||
            array_reserve(allocator, &pile->margins, pile->room.capacity);

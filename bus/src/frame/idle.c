@@ -32,7 +32,7 @@ uint64_t weft_bus_arm_waker(weft_bus *bus, const weft_waker *waker) {
 }
 
 void weft_bus_ring(void *bell) {
-    add_release((_Atomic(uint32_t) *)bell, 1); // Pairs with the acquire in wait_for_events.
+    add_relaxed((_Atomic(uint32_t) *)bell, 1);
     weft_os_wake(bell);
 }
 
@@ -43,8 +43,8 @@ static bool wait_for_events(weft_bus *bus, uint64_t timeout_ns, const char *call
     }
     uint64_t safe_ns;
     for (uint64_t start = weft_os_now_ns(), waited = 0;; waited = weft_os_now_ns() - start) {
-        // If a ring has been counted already, the look below finds what it announced.
-        uint32_t rings = load_acquire(&bus->bell);
+        // Relaxed: if a ring has been counted already, the look below finds its lease or its commit.
+        uint32_t rings = load_relaxed(&bus->bell);
         safe_ns = arm(bus, &bus->ringer);
         if (safe_ns == 0 || waited >= timeout_ns) break;
         weft_os_wait(&bus->bell, rings,

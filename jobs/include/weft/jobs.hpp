@@ -2,9 +2,10 @@
 #ifndef WEFT_JOBS_HPP
 #define WEFT_JOBS_HPP
 
-#include "jobs.h"
-
 #include <weft/weft.hpp>
+
+// After that, for the reason given there.
+#include "jobs.h"
 
 WEFT_BEGIN_CPP_
 
