@@ -7,7 +7,7 @@
 
 namespace {
 
-enum { KEYS = 10000, PARTS = 64, JOB_ITEMS = 256, ROUNDS_OF_WORK = 100 };
+enum { KEYS = 10000, PARTS = 64, JOB_ITEMS = 256, ROUNDS_OF_WORK = 150 };
 
 struct Work {
     uint64_t key, value;

@@ -12,9 +12,11 @@ typedef struct Room {
 } Room;
 
 /// The capacity for a container that is sized for a whole job at once. The spare part keeps a frame
-/// that is a little busier from allocating: as much again while that is cheap, later an eighth.
+/// that is a little busier from allocating: as much again while that is cheap, later an eighth. A
+/// small count varies the most, so there is a kilobyte on top.
 static inline size_t room_for(size_t wanted, size_t item_bytes) {
-    return wanted + larger_of(wanted / 8, smaller_of(wanted, (64 << 10) / item_bytes)) + 16;
+    return wanted + larger_of(wanted / 8, smaller_of(wanted, (64 << 10) / item_bytes)) +
+           larger_of(16, 1024 / item_bytes);
 }
 
 /// Notes a need, and says whether there is room for it.

@@ -3,7 +3,7 @@
 #include "../produce/blame.h"
 #include "reader.h"
 
-enum { PILE_SLACK_BYTES = 4096 }; // So that a trickle of events does not grow a pile step by step.
+enum { LEAST_PILE_BYTES = 4096 }; // So that a trickle of events does not grow a pile step by step.
 
 static const weft_allocator *allocator_of(const weft_reader *reader) {
     return reader->audience->dispatcher->allocator;
@@ -30,7 +30,7 @@ static bool reserve_pile(const weft_reader *reader, Pile *pile, size_t count, bo
     count = larger_of(count, reader->busiest[0]);
     if (count > pile->room.capacity &&
         !array_resize_(allocator, &pile->payloads, pile->count, &pile->room, slot_bytes(reader),
-                       count + count / 2 + 1 + PILE_SLACK_BYTES / slot_bytes(reader)))
+                       larger_of(count + count / 2 + 16, LEAST_PILE_BYTES / slot_bytes(reader))))
         return false;
     return !margins || count <= pile->margins.room.capacity ||
            array_reserve(allocator, &pile->margins, pile->room.capacity);
