@@ -18,7 +18,7 @@ typedef struct Clock {
 /// Records that lie side by side in one slab, and are delivered one after another.
 typedef struct weft_stretch_ {
     unsigned char *begin;
-    uint64_t cause;
+    _Alignas(8) uint64_t cause; // So that it is as large everywhere; see merge.c.
     uint32_t bytes;
     uint16_t flags; // See types/record.h.
     uint8_t origin; // A weft_origin.

@@ -37,7 +37,7 @@ class Reader : public detail::Owner<weft_reader, weft_reader_destroy> {
     explicit Reader(weft_bus *bus, uint32_t parts = 0) noexcept
         : Reader(bus, {parts, 0, nullptr}) {}
     Reader(weft_bus *bus, const weft_reader_desc &desc) noexcept {
-        create(bus, weft_reader_create, bus, detail::WholeEvent<T>::type(), &desc);
+        create(bus, weft_reader_create, bus, type_of<T>(), &desc);
     }
 
     Span<T> take() noexcept { return object() ? typed(weft_reader_take(*this)) : Span<T>{}; }
@@ -59,7 +59,7 @@ class Reader : public detail::Owner<weft_reader, weft_reader_destroy> {
     }
 
   private:
-    static_assert(sizeof(detail::PlainEvent<T>) != 0);
+    static_assert(sizeof(detail::PlainEvent<T>) && sizeof(detail::WholeEvent<T>));
 
     static Span<T> typed(weft_slice slice) noexcept {
         return {static_cast<const T *>(slice.payloads), slice.count, slice.first};
