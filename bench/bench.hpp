@@ -50,6 +50,7 @@ void run_growth(Bench &bench);
 void run_publish_latency(Bench &bench);
 void run_latency(Bench &bench);
 void run_memory(Bench &bench);
+void run_states(Bench &bench);
 void run_libraries(Bench &bench);
 
 /// Prints each target with its ratio. Returns false if one is missed.

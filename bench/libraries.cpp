@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <weft/pool.h>
 #include <weft/scene.h>
-#include <weft/trace.h>
+#include <weft/trace.hpp>
 
 #ifdef HAS_tbb
 #include <tbb/global_control.h>
@@ -149,37 +149,42 @@ void run_crowds(Bench &bench) {
 }
 
 // The recorder is lossless, so the writing thread cannot fall behind and hide its work.
+struct TracedSession : Session {
+    std::string path = std::filesystem::temp_directory_path() / "weft-bench-XXXXXX";
+    weft::Hasher hasher;
+    weft::Recorder recorder;
+
+    TracedSession(weft_jobs *jobs, size_t crowd, bool hashed, bool recorded) : Session(jobs, crowd) {
+        close(mkstemp(path.data()));
+        if (hashed) hasher = weft::Hasher(bus);
+        if (recorded) recorder = weft::Recorder(bus, {path.c_str(), 0, true, nullptr, nullptr});
+        if (hasher.result() || recorder.result()) throw std::runtime_error("cannot trace the game");
+    }
+    ~TracedSession() { std::remove(path.c_str()); }
+};
+
 void run_tracing(Bench &bench) {
     auto jobs = make_jobs(bench.threads);
-    size_t crowd = bench.sized(20000), frames = 20;
-    Session plain(jobs.get(), crowd), hashed(jobs.get(), crowd), recorded(jobs.get(), crowd);
-    weft_hasher *made;
-    weft_hasher_create(hashed.bus, &made);
-    auto hasher = own(made, weft_hasher_destroy);
-    std::string path = std::filesystem::temp_directory_path() / "weft-bench-XXXXXX";
-    close(mkstemp(path.data()));
-    weft_recorder_desc desc = {path.c_str(), 0, true, nullptr, nullptr};
-    weft_recorder *started;
-    weft_recorder_create(recorded.bus, &desc, &started);
-    auto recorder = own(started, weft_recorder_destroy);
-    bench.compare("game/trace", "a frame of the sandbox with 20,000 entities", 8,
+    size_t crowd = bench.sized(2000), frames = bench.sized(200);
+    TracedSession plain(jobs.get(), crowd, false, false), hashed(jobs.get(), crowd, true, false),
+        recorded(jobs.get(), crowd, false, true), both(jobs.get(), crowd, true, true);
+    bench.compare("game/trace", "a frame of the sandbox at its default crowd", 12,
                   {{"plain", [&] { return plain.play(frames); }},
                    {"hashed", [&] { return hashed.play(frames); }},
-                   {"recorded", [&] { return recorded.play(frames); }}});
-    recorder.reset();
-    size_t bytes = std::filesystem::file_size(path);
-    std::filesystem::remove(path);
+                   {"recorded", [&] { return recorded.play(frames); }},
+                   {"both", [&] { return both.play(frames); }}});
+    recorded.recorder.reset();
+    auto bytes = double(std::filesystem::file_size(recorded.path));
     auto added = [&](const char *row) {
         double frame_ns = *bench.results.find("game/trace", row, "ns") -
                           *bench.results.find("game/trace", "plain", "ns");
         return frame_ns * double(weft_bus_frame(plain.bus)) / double(plain.events);
     };
-    bench.results.add(
-        {"game/trace-cost",
-         "what that adds for each event",
-         {"ns", "disk bytes"},
-         {{"hashed", {added("hashed"), 0}, ""},
-          {"recorded", {added("recorded"), double(bytes) / double(recorded.events)}, ""}}});
+    bench.results.add({"game/trace-cost",
+                       "what that adds for each event",
+                       {"ns", "disk bytes"},
+                       {{"hashed", {added("hashed"), 0}, ""},
+                        {"recorded", {added("recorded"), bytes / double(recorded.events)}, ""}}});
 }
 
 } // namespace

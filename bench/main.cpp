@@ -1,4 +1,5 @@
 // weft-bench: Weft against the floor and its peers.
+#include "../tools/flags.h"
 #include "bench.hpp"
 #include "frames.hpp"
 
@@ -13,15 +14,17 @@
 namespace {
 
 struct Flags {
-    int threads = 0, quick = 0, tiny = 0, check = 0;
+    long long threads = 0;
+    int quick = 0, tiny = 0, check = 0;
     char *json = nullptr, *workloads = nullptr, *contestants = nullptr;
 } flags;
 
 const char *const WORKLOADS = "burst, random, small, tiny, large, keyed, keys, alone, heavy, "
                               "sweep, phases, memory, scale, growth, "
-                              "latency, jobs, scene, game; or one table, such as sweep/threads";
+                              "latency, states, jobs, scene, game; or one table, such as sweep/threads";
 
 bool parse(int argc, const char **argv) {
+    static char *threads;
     const poptOption table[] = {
         {"quick", 0, POPT_ARG_NONE, &flags.quick, 0, "fewer rounds: under two minutes", nullptr},
         {"check", 0, POPT_ARG_NONE, &flags.check, 0,
@@ -30,7 +33,7 @@ bool parse(int argc, const char **argv) {
         {"workloads", 0, POPT_ARG_STRING, &flags.workloads, 0, WORKLOADS, "A,B"},
         {"contestants", 0, POPT_ARG_STRING, &flags.contestants, 0, "only these, and the floor",
          "A,B"},
-        {"threads", 0, POPT_ARG_INT, &flags.threads, 0, "default: one per core", "N"},
+        {"threads", 0, POPT_ARG_STRING, &threads, 0, "default: one per core", "N"},
         {"tiny", 0, POPT_ARG_NONE, &flags.tiny, 0,
          "run everything once at a tiny size, to check the sums", nullptr},
         POPT_AUTOHELP POPT_TABLEEND};
@@ -39,8 +42,10 @@ bool parse(int argc, const char **argv) {
     std::string mistake =
         code < -1              ? std::string(poptBadOption(context, 0)) + ": " + poptStrerror(code)
         : poptPeekArg(context) ? std::string(poptPeekArg(context)) + ": unexpected argument"
-        : flags.threads < 0 || flags.threads > 1024 ? "--threads must be from 1 to 1024"
+        : !read_flag_number(threads, 0, 1024, &flags.threads) ? "--threads must be from 1 to 1024"
                                                     : "";
+    for (const char *value : {flags.json, flags.workloads, flags.contestants})
+        if (value && !*value) mistake = "a flag's value is empty";
     if (!mistake.empty()) {
         std::fprintf(stderr, "weft-bench: %s\n", mistake.c_str());
         poptPrintHelp(context, stderr, 0);
@@ -107,7 +112,7 @@ int run() {
     std::string machine = describe_machine(bench.threads);
     std::printf("%s\n", machine.c_str());
     for (auto section : {run_throughput, run_heavy, run_sweeps, run_memory, run_scaling, run_growth,
-                         run_publish_latency, run_latency, run_libraries})
+                         run_publish_latency, run_latency, run_states, run_libraries})
         section(bench);
     for (const std::string &name : bench.only_tables)
         if (std::none_of(bench.results.tables.begin(), bench.results.tables.end(),
@@ -121,6 +126,7 @@ int run() {
 } // namespace
 
 int main(int argc, const char **argv) {
+    std::atexit([] { check_output("weft-bench", 2); });
     try {
         return parse(argc, argv) ? run() : 2;
     } catch (const std::exception &error) {

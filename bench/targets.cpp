@@ -131,7 +131,7 @@ void check_scaling(Checker &c) {
                  {"scale/delays", "100000", 3},
                  {"scale/age", "after spikes", 1.25},
                  {"game/crowd", "100000", 15},
-                 {"game/trace", "recorded", 1.25}};
+                 {"game/trace", "both", 1.15}};
     for (auto pair : pairs)
         c.at_most(std::string(pair.table) + ": " + pair.row, c.get(pair.table, pair.row, "x first"),
                   pair.bound);
@@ -156,6 +156,12 @@ void check_the_rest(Checker &c) {
     double allocations = 0;
     for (const char *row : {"jobs of 256", "jobs of 16", "batched", "posted"})
         allocations += c.get("memory", row, "allocations");
+    for (std::string things : {" delays", " objects"}) {
+        for (const char *column : {"save ns", "load ns"})
+            c.at_most("states: " + (column + (", ten times the" + things)),
+                      c.over("states", "10000" + things, "1000" + things, column), 1.5);
+        allocations += c.get("states", "10000" + things, "allocations");
+    }
     for (const char *row : {"jobs of 256", "jobs of 16", "batched"})
         c.at_most(std::string("memory / allowed: ") + row, c.get("memory", row, "x allowed"), 1);
     c.at_most("allocations in a steady frame", allocations, 0);

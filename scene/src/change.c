@@ -165,15 +165,31 @@ static weft_verdict carry_out(const weft_event *event, weft_writer *writer, void
     return WEFT_HANDLED;
 }
 
-weft_result weft_changes_subscribe(weft_scene *scene) {
+bool weft_changes_number_is_taken(const weft_bus *bus, uint64_t number) {
+    return weft_bus_has_key_listener_(bus, &weft_scene_request_type, number);
+}
+
+weft_result weft_changes_fail_busy(const weft_scene *scene, const char *call) {
+    return weft_bus_fail(scene->bus, WEFT_BUSY, call, NULL,
+                         "not allowed in a handler of the scene's own events");
+}
+
+weft_result weft_changes_subscribe(weft_scene *scene, uint32_t number) {
     weft_bus *bus = scene->bus;
+    weft_subscription id;
     weft_result result = weft_bus_register(bus, &weft_scene_request_type, sizeof(Request), 0);
     if (result == WEFT_OK) result = weft_register(bus, weft_object_created);
     if (result == WEFT_OK) result = weft_register(bus, weft_object_destroyed);
     weft_subscription_desc desc = {.handler = carry_out,
                                    .user = scene,
-                                   .key = scene->number,
+                                   .id = &id,
+.key = number,
                                    .owner = &scene->number,
                                    .name = "weft_scene"};
-    return result == WEFT_OK ? weft_bus_subscribe(bus, &weft_scene_request_type, &desc) : result;
+    if (result == WEFT_OK) result = weft_bus_subscribe(bus, &weft_scene_request_type, &desc);
+    if (result != WEFT_OK) return result;
+    if (scene->number) weft_unsubscribe(bus, scene->requests);
+    scene->requests = id;
+    scene->number = number;
+    return WEFT_OK;
 }

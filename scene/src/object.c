@@ -12,7 +12,10 @@ static Neighbours *neighbours_in(const weft_scene *scene, uint32_t type, weft_ob
 }
 
 void weft_slot_add(weft_scene *scene, Slot *slot, uint32_t type, const void *value) {
-    if (!weft_store_add(scene->stores.at[type], slot->object, value)) return;
+    if (weft_store_add(scene->stores.at[type], slot->object, value)) weft_slot_join(scene, slot, type);
+}
+
+void weft_slot_join(weft_scene *scene, Slot *slot, uint32_t type) {
     neighbours_in(scene, type, slot->object)->next = slot->first_store;
     if (slot->first_store)
         neighbours_in(scene, slot->first_store, slot->object)->previous = (uint16_t)type;
@@ -59,7 +62,8 @@ void weft_slot_close(weft_scene *scene, Slot *slot) {
     if (slot->name) weft_pool_return(scene->names, slot->name);
     slot->used = false;
     // A slot whose generations are used up is never used again, so no stale handle can match.
-    if ((object + WEFT_MAX_OBJECTS) >> 48 != object >> 48) return;
+    slot->retired = (object + WEFT_MAX_OBJECTS) >> 48 != object >> 48;
+    if (slot->retired) return;
     slot->object += WEFT_MAX_OBJECTS;
     slot->next_free = scene->first_free;
     scene->first_free = slot_of(object) + 1;

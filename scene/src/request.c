@@ -6,7 +6,8 @@ weft_type weft_scene_request_type = {
     .name = "weft_scene_request",
     .size = sizeof(Request),
     .fields = WEFT_FIELDS(Request, scene, action, object, tag, layer, part_count),
-    .key = WEFT_KEY(Request, scene, "weft_scene")};
+    .key = WEFT_KEY(Request, scene, "weft_scene"),
+    .addressed_ = true};
 
 // Where the bytes of a request go. Without `bytes`, they are only counted.
 typedef struct Draft {

@@ -12,25 +12,30 @@ static void trim_scene(void *user) {
     for (size_t i = 0; i < scene->stores.count; i++)
         if (scene->stores.at[i]) weft_store_trim(scene->stores.at[i], scene->allocator);
     for (size_t i = 0; i < WEFT_MAX_LAYERS; i++) array_trim(scene->allocator, &scene->layers[i]);
+    array_trim(scene->allocator, &scene->incoming);
+    array_trim(scene->allocator, &scene->filled);
+    array_trim(scene->allocator, &scene->spare_names);
 }
 
 weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
     const char *call = "weft_scene_create";
     const weft_allocator *allocator = weft_bus_allocator(bus);
     *scene = NULL;
-    uint64_t number = weft_bus_next_id(bus);
+    uint64_t number; // A rewind or a restore may have given the next one to a scene that lives.
+    do number = weft_bus_next_id(bus);
+    while (weft_changes_number_is_taken(bus, number));
     if (number > WEFT_MAX_SCENES)
         return weft_bus_fail(bus, WEFT_LIMIT, call, NULL, "a bus serves at most %d scenes",
                              WEFT_MAX_SCENES);
     weft_scene *made = weft_allocate(allocator, sizeof *made, 8);
     if (!made) return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
-    *made = (weft_scene){.bus = bus, .allocator = allocator, .number = (uint32_t)number};
+    *made = (weft_scene){.bus = bus, .allocator = allocator};
     weft_pool_desc names = {.size = WEFT_MAX_NAME_BYTES + 1,
                             .max_idle = IDLE_NAMES,
                             .allocator = *allocator,
                             .logger = {log_through_bus, bus}};
     weft_result result = weft_pool_create(&names, &made->names);
-    if (result == WEFT_OK) result = weft_changes_subscribe(made);
+    if (result == WEFT_OK) result = weft_changes_subscribe(made, (uint32_t)number);
     if (result == WEFT_OK) result = weft_bus_on_trim(bus, trim_scene, made, &made->number);
     if (result == WEFT_OK)
         *scene = made;
@@ -41,9 +46,7 @@ weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
 
 weft_result weft_scene_destroy(weft_scene *scene) {
     if (!scene) return WEFT_OK;
-    if (scene->changing)
-        return weft_bus_fail(scene->bus, WEFT_BUSY, "weft_scene_destroy", NULL,
-                             "not allowed in a handler of the scene's own events");
+    if (scene->changing) return weft_changes_fail_busy(scene, "weft_scene_destroy");
     weft_unsubscribe_owner(scene->bus, &scene->number);
     for (size_t i = 0; i < scene->slots.count; i++)
         weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, scene->slots.at[i].object);
@@ -53,6 +56,9 @@ weft_result weft_scene_destroy(weft_scene *scene) {
     }
     for (size_t i = 0; i < WEFT_MAX_LAYERS; i++) array_free(scene->allocator, &scene->layers[i]);
     weft_pool_destroy(scene->names);
+    array_free(scene->allocator, &scene->incoming);
+    array_free(scene->allocator, &scene->filled);
+    array_free(scene->allocator, &scene->spare_names);
     array_free(scene->allocator, &scene->stores);
     array_free(scene->allocator, &scene->slots);
     weft_free(scene->allocator, scene, sizeof *scene);
@@ -73,7 +79,7 @@ weft_result weft_scene_register(weft_scene *scene, weft_type *type) {
     if (!store)
         return weft_bus_fail(scene->bus, WEFT_NO_MEMORY, "weft_scene_register",
                              weft_type_name(type), "the allocator failed");
-    *store = (Store){.value_bytes = type->size};
+    *store = (Store){.type = weft_bus_find_type(scene->bus, weft_type_name(type)), .value_bytes = type->size};
     while (more--) scene->stores.at[scene->stores.count++] = NULL;
     scene->stores.at[id] = store;
     add_relaxed(&scene->components[id / 32], UINT32_C(1) << id % 32); // The bit is clear.

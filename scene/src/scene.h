@@ -18,19 +18,26 @@ typedef struct Slot {
     };
     uint16_t first_store; // The id of a type that it has components of; see Neighbours.
     uint8_t layer;
-    bool used;
+    bool used : 1;
+    bool retired : 1; // Its generations are used up.
 } Slot;
 
 struct weft_scene {
     weft_bus *bus;
     const weft_allocator *allocator;
     uint32_t number;
+    weft_subscription requests;
     bool changing;
     ARRAY(Slot) slots;
     uint32_t first_free;
     ARRAY(Store *) stores; // By type id.
     weft_pool *names;
     ARRAY(weft_object) layers[WEFT_MAX_LAYERS];
+
+    // For a restore; see restore.c.
+    ARRAY(weft_object) incoming;
+    ARRAY(bool) filled;
+    ARRAY(char *) spare_names;
 
     // A bit for each type id that has a store. Any thread that asks for a change reads it.
     _Atomic(uint32_t) components[(WEFT_MAX_TYPES + 1) / 32];
@@ -52,8 +59,17 @@ Slot *weft_slot_open(weft_scene *scene, uint32_t layer, char *name);
 void weft_slot_close(weft_scene *scene, Slot *slot);
 void weft_slot_add(weft_scene *scene, Slot *slot, uint32_t type, const void *value);
 
+/// Chains a store that has just got its first component of the object.
+void weft_slot_join(weft_scene *scene, Slot *slot, uint32_t type);
+
 /// Removes the object's component with this id, or with zero all of the type.
 void weft_slot_remove(weft_scene *scene, Slot *slot, uint32_t type, uint64_t id);
 
-/// Subscribes the scene to its requests. In change.c.
-weft_result weft_changes_subscribe(weft_scene *scene);
+// In change.c.
+
+/// Gives the scene a number that no other has, and with it the requests that carry that number.
+weft_result weft_changes_subscribe(weft_scene *scene, uint32_t number);
+bool weft_changes_number_is_taken(const weft_bus *bus, uint64_t number);
+
+/// Refuses a call in a handler of the scene's own events.
+weft_result weft_changes_fail_busy(const weft_scene *scene, const char *call);

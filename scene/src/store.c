@@ -9,10 +9,6 @@ static size_t entry_bytes(const Store *store) {
     return store->value_bytes + sizeof(weft_object) + sizeof(Link) + 2 * sizeof(uint32_t);
 }
 
-static bool is_first(const Store *store, uint32_t entry) {
-    return store_link(store, store_link(store, entry)->previous)->next != entry;
-}
-
 static uint32_t *bucket_of(const Store *store, Index index, uint32_t entry) {
     return store_bucket(store, index,
                         index == BY_ID ? store_link(store, entry)->id
@@ -55,7 +51,7 @@ static bool resize_store(Store *store, const weft_allocator *allocator, size_t w
     weft_store_free(&old, allocator);
     for (uint32_t entry = 1; entry <= store->count; entry++) {
         index_entry(store, BY_ID, entry);
-        if (is_first(store, entry)) index_entry(store, BY_OBJECT, entry);
+        if (store_is_first(store, entry)) index_entry(store, BY_OBJECT, entry);
     }
     return true;
 }
@@ -81,13 +77,23 @@ uint32_t weft_store_find_id(const Store *store, weft_object object, uint64_t id)
     return entry && store->objects[entry - 1] == object ? entry : 0;
 }
 
+void weft_store_vacate(Store *store, uint32_t count) {
+    assert(count <= store->room.capacity);
+    if (store->count) memset(store->buckets[BY_OBJECT], 0, 2 * store->room.capacity * sizeof(uint32_t));
+    store->count = count;
+}
+
 bool weft_store_add(Store *store, weft_object object, const void *value) {
     assert(store->count < store->room.capacity);
-    uint32_t first = store_find(store, object), entry = ++store->count;
+    return weft_store_put(store, ++store->count, object, ++store->last_id, value);
+}
+
+bool weft_store_put(Store *store, uint32_t entry, weft_object object, uint64_t id, const void *value) {
+    uint32_t first = store_find(store, object);
     uint32_t last = first ? store_link(store, first)->previous : entry;
     store->objects[entry - 1] = object;
     if (store->value_bytes) memcpy(store_value(store, entry), value, store->value_bytes);
-    *store_link(store, entry) = (Link){.id = ++store->last_id, .previous = last};
+    *store_link(store, entry) = (Link){.id = id, .previous = last};
     index_entry(store, BY_ID, entry);
     if (first)
         store_link(store, first)->previous = store_link(store, last)->next = entry;

@@ -28,6 +28,7 @@ typedef struct Link {
 
 /// The bus thread writes it, and jobs read it between dispatches.
 typedef struct Store {
+    const weft_type *type; // The bus's copy.
     size_t value_bytes;
     unsigned char *values; // Starts the one allocation of all these arrays.
     weft_object *objects;
@@ -49,6 +50,10 @@ static inline void *store_value(const Store *store, uint32_t entry) {
 
 static inline Link *store_link(const Store *store, uint32_t entry) {
     return &store->links[entry - 1];
+}
+
+static inline bool store_is_first(const Store *store, uint32_t entry) {
+    return store_link(store, store_link(store, entry)->previous)->next != entry;
 }
 
 /// Neighbouring numbers get neighbouring buckets, so a pass over all objects stays in the cache.
@@ -73,6 +78,12 @@ bool weft_store_reserve(Store *store, const weft_allocator *allocator, uint32_t 
 
 /// Returns true if the object had no entry before.
 bool weft_store_add(Store *store, weft_object object, const void *value);
+
+/// weft_store_add at a given entry, which is vacant and already counted, and with a given id.
+bool weft_store_put(Store *store, uint32_t entry, weft_object object, uint64_t id, const void *value);
+
+/// Makes the store `count` vacant entries, for which it has room.
+void weft_store_vacate(Store *store, uint32_t count);
 void weft_store_remove(Store *store, uint32_t entry);
 
 void weft_store_trim(Store *store, const weft_allocator *allocator);

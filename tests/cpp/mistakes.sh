@@ -25,7 +25,7 @@ compile() {
 says() {
     exits 1 compile "$1"
     grep -m 1 'error' err | grep -qF "$2" || fail "the first error lacks '$2': $(cat "$1" err | tail -n 30)"
-    (($(wc -l <err) < 20)) || fail "the error takes $(wc -l <err) lines: $(
+    (($(wc -l <err) < most_lines)) || fail "the error takes $(wc -l <err) lines: $(
         tail -n 1 "$1"
         cat err
     )"
@@ -40,7 +40,7 @@ refuses_call() {
     refuses "$1" "void test() { $2; }"
 }
 
-compiler=$1
+compiler=$1 most_lines=20
 exits 0 compile start.cpp
 refuses_call 'Put WEFT_DECLARE(Name) after the struct' 'weft::publish(out, Plain{})'
 refuses_call 'Put WEFT_DECLARE(Name) after the struct' 'weft::register_types<Hit, Plain>(bus)'
@@ -66,6 +66,8 @@ refuses_call "A loop's body takes" 'weft::parallel_for(nullptr, out, 9, [] {})'
 refuses_call 'A job takes nothing' 'weft::start(nullptr, out, [](int) {})'
 refuses 'Leave out batched()' 'WEFT_DEFINE(Gift, .batched());'
 refuses 'Send a handle' 'struct Big { char bytes[40000]; }; WEFT_DECLARE(Big); auto *type = weft::type_of<Big>();'
+# This one is found inside two macros, and clang shows every step of each.
+[[ $compiler != *clang* ]] || most_lines=120
 refuses 'Describe this member' 'struct Move { Plain to; }; WEFT_DECLARE(Move); WEFT_DEFINE(Move, .fields(WEFT_FIELDS(Move, to)));'
 
 printf '%s\n' '#include <weft/weft.h>' 'WEFT_DECLARE_SIGNAL(Hit); WEFT_DECLARE_SIGNAL(Miss);' \

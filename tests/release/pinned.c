@@ -232,7 +232,7 @@ AT(weft_observation, frame, 32, 8); AT(weft_observation, dispatch, 40, 4);
 AT(weft_observation, wave, 44, 4); AT(weft_observation, index, 48, 4);
 AT(weft_observation, cosmetic, 52, 1); AT(weft_observation, origin, 56, 4);
 AT(weft_observation, verdict, 60, 4); AT(weft_observation, cause, 64, 16);
-SIZE(weft_observer_desc, 72); AT(weft_observer_desc, outside_repeat, 64, 8);
+AT(weft_observer_desc, rewind, 72, 8); AT(weft_observer_desc, outside_repeat, 64, 8);
 AT(weft_observer_desc, event, 0, 8);
 AT(weft_observer_desc, verdict, 8, 8); AT(weft_observer_desc, dispatch, 16, 8);
 AT(weft_observer_desc, frame, 24, 8); AT(weft_observer_desc, outside_delay, 32, 8);
@@ -417,6 +417,19 @@ IS(WEFT_BUTTON_COUNT, 15); IS(WEFT_AXIS_LEFT_X, 0); IS(WEFT_AXIS_LEFT_Y, 1);
 IS(WEFT_AXIS_RIGHT_X, 2); IS(WEFT_AXIS_RIGHT_Y, 3); IS(WEFT_AXIS_LEFT_TRIGGER, 4);
 IS(WEFT_AXIS_RIGHT_TRIGGER, 5); IS(WEFT_AXIS_COUNT, 6); IS(WEFT_MAX_GAMEPADS, 16);
 IS(WEFT_MAX_LAYERS, 64); IS(WEFT_MAX_OBJECTS, 16777216); IS(WEFT_MAX_SCENES, 65535);
+
+FUNCTION(weft_bus_rewind, weft_result, weft_bus *, const void *, size_t);
+FUNCTION(weft_bus_is_resimulating, bool, const weft_bus *);
+FUNCTION(weft_bus_end_resimulation, void, weft_bus *);
+FUNCTION(weft_bus_hold_outside, void, weft_bus *, bool);
+FUNCTION(weft_outlet_skip_repeats, weft_result, weft_outlet *, uint32_t);
+FUNCTION(weft_scene_save, weft_result, const weft_scene *, void *, size_t, size_t *);
+FUNCTION(weft_scene_restore, weft_result, weft_scene *, const void *, size_t);
+FUNCTION(weft_recorder_checkpoint, weft_result, weft_recorder *, const void *, size_t);
+FUNCTION(weft_replay_seek, weft_result, weft_replay *, uint64_t, weft_checkpoint *);
+FUNCTION(weft_replay_set_watcher, void, weft_replay *, weft_handler *, void *);
+FUNCTION(weft_replay_poll, weft_result, weft_replay *);
+SIZE(weft_checkpoint, 16); AT(weft_checkpoint, bytes, 0, 8); AT(weft_checkpoint, size, 8, 8);
 
 // clang-format on
 

@@ -57,6 +57,7 @@ struct Hooks {
     void frame(uint64_t /*unused*/, double /*unused*/, const weft_report & /*unused*/) {}
     void outside_delay(weft_when /*unused*/, const weft_event * /*unused*/) {}
     void outside_repeat(weft_when /*unused*/, const weft_event * /*unused*/) {}
+    void rewind(uint64_t /*unused*/) {}
     void start() {}
     void draw(const Say & /*unused*/, weft_size /*unused*/) {}
     void stop() {}

@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(main|options|painter|play)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(main|options|painter|play|session|sync_test)\\.c$")
 
 # The game is a library of its own, so that tests can run it.
 add_library(weft_game STATIC ${sources})
@@ -9,5 +9,5 @@ target_link_libraries(weft_game PUBLIC weft::jobs weft::input weft::scene PkgCon
   PkgConfig::weft_libxxhash Threads::Threads m)
 target_compile_definitions(weft_game PUBLIC _POSIX_C_SOURCE=200809L)
 
-add_executable(weft-sandbox main.c options.c painter.c play.c)
+add_executable(weft-sandbox main.c options.c painter.c play.c session.c sync_test.c)
 target_link_libraries(weft-sandbox PRIVATE weft_game weft::render weft::trace PkgConfig::weft_popt)

@@ -17,6 +17,10 @@ static void adopt_particles(Game *game) {
 }
 
 void effects_step(Game *game) {
+    if (weft_bus_is_resimulating(game->bus)) { // These have been seen already.
+        weft_reader_take(game->new_particles);
+        return;
+    }
     adopt_particles(game);
     for (Particle *particle = game->particles; particle != game->particles + MAX_PARTICLES;
          particle++) {
@@ -28,12 +32,12 @@ void effects_step(Game *game) {
 }
 
 static weft_verdict play_sound(const Sound *event, weft_writer *writer, void *user) {
-    ((Game *)user)->sounds++;
+    ((Game *)user)->sounds += !weft_bus_is_resimulating(weft_writer_bus(writer));
     return WEFT_HANDLED;
 }
 WEFT_HANDLER(Sound, play_sound);
 
 bool effects_start(Game *game) {
-    return !weft_reader_create(game->bus, weft_typeof(Particle), NULL, &game->new_particles) &&
+    return !weft_reader_create(game->bus, weft_typeof(Particle), &(weft_reader_desc){.name = "particles"}, &game->new_particles) &&
            !LISTEN(game, play_sound);
 }

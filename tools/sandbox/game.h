@@ -12,6 +12,7 @@
 #include <weft/jobs.h>
 #include <weft/pool.h>
 #include <weft/reader.h>
+#include <weft/state.h>
 
 #define STEP_SECONDS (1.0 / 60)
 #define DISTRICT 480.0F // The arena is a square of districts, with a turret in each.
@@ -59,13 +60,15 @@ typedef struct Game {
     weft_bus *bus;
     weft_jobs *jobs;
     weft_scene *scene;
-    uint64_t seed, rolls, steps, score;
+    uint64_t seed;
     uint32_t crowd, districts; // Along one side.
     float reach;               // From the centre to a wall.
-    bool paused;
-    weft_input input;
     Grid grid;
 
+    // world.c saves these, from `rolls` to `player`, as bytes.
+    uint64_t rolls, steps, score;
+    bool paused;
+    weft_input input;
     struct {
         weft_object object;
         Vector at, aim;
@@ -80,6 +83,8 @@ typedef struct Game {
     Particle particles[MAX_PARTICLES];
     uint64_t particle_count, sounds;
     Vector window_centre;
+    Vector camera;       // From the player. Only whoever watches a replay moves it,
+    const char *caption; // and gets another line of help.
     weft_reader *new_particles;
     weft_job loader;
     bool has_floor;
@@ -94,6 +99,19 @@ Game *game_create(weft_bus *bus, weft_jobs *jobs, uint64_t seed, uint32_t crowd)
 void game_destroy(Game *game);
 weft_report game_step(Game *game);
 uint64_t game_hash(const Game *game);
+
+/// Bytes that grow as they need to.
+typedef struct Buffer {
+    unsigned char *bytes;
+    size_t size, capacity;
+} Buffer;
+
+/// Room for `more` bytes behind the present ones, which then count. Exits if memory runs out.
+void *buffer_extend(Buffer *buffer, size_t more);
+
+// All of the simulation that is not the bus's. Loading returns false after a diagnostic.
+void world_save(const Game *game, Buffer *buffer);
+bool world_load(Game *game, const void *bytes, size_t size);
 
 /// The next random number from -1 to 1. Only the bus thread rolls, so the order is fixed.
 float game_roll(Game *game);
@@ -116,6 +134,9 @@ void grid_build(Game *game);
 const Occupant *grid_touching(const Game *game, Vector at, float radius, size_t from);
 
 bool player_start(Game *game);
+
+/// Gives the player's object its subscriptions, once.
+void player_listen(Game *game);
 void player_step(Game *game, weft_writer *writer);
 
 bool enemies_start(Game *game);

@@ -3,11 +3,12 @@
 
 #include <stdbool.h>
 
+enum { MAX_ROLLBACK = 120 };
+
 typedef struct Options {
     long long frames; // Negative: until the window closes.
-    long long seed;
-    int threads;
-    int entities;
+    long long seek;   // Negative: from the start.
+    long long seed, threads, entities, rollback;
     bool has_seed, has_entities;
     int headless;
     int main_thread;

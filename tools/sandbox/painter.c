@@ -112,6 +112,10 @@ void painter_draw(const void *picture, weft_size size, void *user) {
     painter->frames++;
 }
 
+static void write_bytes(void *file, void *bytes, int size) {
+    fwrite(bytes, 1, (size_t)size, file);
+}
+
 // A swap leaves the back buffer undefined, so the last picture is painted once more.
 static bool save_screenshot(const Painter *painter) {
     weft_size size = painter->last_size;
@@ -121,7 +125,10 @@ static bool save_screenshot(const Painter *painter) {
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, pixels);
     stbi_flip_vertically_on_write(1);
-    bool saved = stbi_write_png(painter->screenshot, size.width, size.height, 3, pixels, 0);
+    FILE *file = fopen(painter->screenshot, "wb"); // stb's own would not notice a full disk.
+    bool saved = file && stbi_write_png_to_func(write_bytes, file, size.width, size.height, 3, pixels, 0) &&
+                 !ferror(file);
+    if (file && fclose(file) != 0) saved = false;
     free(pixels);
     return saved;
 }

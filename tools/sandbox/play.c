@@ -6,24 +6,41 @@
 #include <stdio.h>
 #include <weft/profile.h>
 
-static bool goes_on(const Session *session) {
-    double dt; // The game steps by a fixed time anyway.
-    return weft_bus_frame(session->bus) != (uint64_t)session->options.frames &&
-           (!session->replay || weft_replay_next(session->replay, &dt));
-}
-
 bool play_headless(Session *session) {
-    while (goes_on(session)) {
+    if (!session_begin(session)) return false;
+    do
         if (!session->replay) autopilot_play(session->game);
-        game_step(session->game);
-    }
+    while (session_step(session));
     return true;
 }
 
+// The keys of whoever watches a replay. The simulation never hears of them.
+typedef struct Watcher {
+    weft_input input;
+    bool paused;
+} Watcher;
+
+static void follow_watcher(Watcher *watcher, Game *game) {
+    const weft_button *keys = watcher->input.keys;
+    Vector wish = {(float)(keys[WEFT_KEY_RIGHT].down - keys[WEFT_KEY_LEFT].down),
+                   (float)(keys[WEFT_KEY_DOWN].down - keys[WEFT_KEY_UP].down)};
+    game->camera = plus(game->camera, times(wish, 10));
+    watcher->paused ^= keys[WEFT_KEY_SPACE].pressed;
+    game->caption = watcher->paused ? "REPLAY    Arrows: camera    Space: go on"
+                                    : "REPLAY    Arrows: camera    Space: pause";
+    weft_input_next_frame(&watcher->input);
+}
+
 static void run_window(Session *session, weft_window *window) {
+    static Watcher watcher;
+    if (session->replay) weft_replay_set_watcher(session->replay, weft_input_handler, &watcher.input);
     weft_bus_profile(session->bus, &(weft_profile_desc){0}); // For the overlay's counts.
-    for (double due = clock_seconds(); goes_on(session) && weft_window_poll(window);) {
-        game_step(session->game);
+    for (double due = clock_seconds(); weft_window_poll(window);) {
+        if (watcher.paused)
+            weft_replay_poll(session->replay);
+        else if (!session_step(session))
+            break;
+        if (session->replay) follow_watcher(&watcher, session->game);
         weft_size size = weft_window_size(window);
         game_paint(session->game, weft_window_data(window),
                    size.height ? VIEW_HEIGHT * (float)size.width / (float)size.height : 0);
@@ -49,8 +66,10 @@ bool play_in_window(Session *session) {
         fprintf(stderr, "weft-sandbox: cannot open a window; --headless runs without one\n");
         return false;
     }
-    run_window(session, window);
+    bool begun = session_begin(session);
+    if (begun) run_window(session, window);
     weft_window_destroy(window);
+    if (!begun) return false;
     printf("drew %llu frames, the last at %dx%d\n", (unsigned long long)painter.frames,
            painter.last_size.width, painter.last_size.height);
     return !painter.failed;

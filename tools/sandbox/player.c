@@ -52,24 +52,31 @@ static weft_verdict revive(const Death *event, weft_writer *writer, void *user) 
 }
 WEFT_HANDLER(Death, revive);
 
+void player_listen(Game *game) {
+    weft_object player = game->player.object;
+    if (!player) return;
+    weft_unsubscribe_key(game->bus, WEFT_OBJECT_SPACE, player);
+    LISTEN(game, note_hurt, .key = player, .priority = 20);
+    LISTEN(game, revive, .key = player, .priority = 10);
+}
+
 static weft_verdict meet(const weft_object_created *created, weft_writer *writer, void *user) {
     Game *game = user;
     if (created->layer != LAYER_PLAYER) return WEFT_HANDLED;
     game->player.object = created->object;
-    LISTEN(game, note_hurt, .key = created->object, .priority = 20);
-    LISTEN(game, revive, .key = created->object, .priority = 10);
+    player_listen(game);
     return WEFT_HANDLED;
 }
 WEFT_HANDLER(weft_object_created, meet);
 
 // The aim depends on the window's size, which a replay may not share. So it enters the simulation
-// as an outside event of its own.
+// as an outside event of its own. A frame that is simulated again is given the one it had.
 static weft_verdict point(const weft_event *event, weft_writer *writer, void *user) {
     Game *game = user;
     const weft_window_resized *size = weft_payload(event, weft_window_resized);
     const weft_mouse_moved *mouse = weft_payload(event, weft_mouse_moved);
     if (size) game->window_centre = (Vector){(float)size->width / 2, (float)size->height / 2};
-    if (mouse)
+    if (mouse && !weft_bus_is_resimulating(game->bus))
         weft_post(game->bus, Aim, unit(minus((Vector){mouse->x, mouse->y}, game->window_centre)));
     return WEFT_HANDLED;
 }

@@ -15,7 +15,7 @@ static uint32_t faded(uint32_t colour, float alpha) {
 
 static void put(const View *view, Shape shape, Vector at, Vector size, Vector facing,
                 uint32_t colour) {
-    at = minus(at, view->game->player.at);
+    at = minus(at, plus(view->game->player.at, view->game->camera));
     float margin = size.x + size.y;
     if (fabsf(at.x) < view->half_width + margin && fabsf(at.y) < VIEW_HEIGHT / 2 + margin)
         picture_add(view->picture,

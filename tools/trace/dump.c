@@ -3,23 +3,16 @@
 
 #include <stdlib.h>
 
-// `where` is FIELD=VALUE. Floats compare as numbers, so that 5.0 finds 5.
+// `where` is FIELD=VALUE.
 static bool holds(const Entry *entry, const char *where) {
-    const char *value = strchr(where, '=') + 1;
-    size_t length = (size_t)(value - 1 - where);
-    for (const weft_field *field = entry->seen.type->fields; field && field->name; field++) {
-        if (strlen(field->name) != length || memcmp(field->name, where, length) != 0) continue;
-        const char *text = field_text(entry, field);
-        char *end;
-        double number = strtod(value, &end);
-        bool as_float = field->kind >= WEFT_F32 && text[0] != '[' && end != value && !*end;
-        return strcmp(text, value) == 0 || (as_float && strtod(text, NULL) == number);
-    }
+    size_t length = strcspn(where, "=");
+    for (const weft_field *field = entry->seen.type->fields; field && field->name; field++)
+        if (strlen(field->name) == length && memcmp(field->name, where, length) == 0)
+            return field_holds(entry, field, where + length + 1);
     return false;
 }
 
 static bool passes(const Entry *entry, const Options *options) {
-    if (entry->kind != ENTRY_EVENT) return false;
     bool wanted = !options->types;
     for (const char **type = options->types; type && *type; type++)
         wanted |= strcmp(*type, entry->seen.type->name) == 0;
@@ -34,7 +27,7 @@ static int each_event(const char *path, const Options *options, const char *open
     fputs(opening, stdout);
     bool any = false;
     for (Frame frame; !ferror(stdout) && source_next(source, &frame);) {
-        for (Entry entry; weft_frame_next_(&frame, &entry);) {
+        for (Entry entry; weft_frame_next_event_(&frame, &entry);) {
             if (!passes(&entry, options)) continue;
             print(&entry);
             any = true;

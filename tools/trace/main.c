@@ -1,7 +1,7 @@
 // weft-trace: reads recordings.
+#include "../flags.h"
 #include "program.h"
 
-#include <errno.h>
 #include <popt.h>
 #include <stdlib.h>
 
@@ -31,39 +31,57 @@ static const struct Command {
 
 static bool parse_frames(const char *text, Options *options) {
     char *end;
-    if (!text[0] || text[strspn(text, "0123456789-")]) return false;
+    errno = 0;
+    if (!text[0] || strcmp(text, "-") == 0 || text[strspn(text, "0123456789-")]) return false;
     if (text[0] != '-') options->first_frame = options->last_frame = strtoull(text, &end, 10);
     const char *last = strchr(text, '-');
     if (last) options->last_frame = last[1] ? strtoull(last + 1, &end, 10) : UINT64_MAX;
-    return last == strrchr(text, '-') && options->first_frame <= options->last_frame;
+    return !errno && last == strrchr(text, '-') && options->first_frame <= options->last_frame;
 }
 
 static const char *find_mistake(const struct Command *command, const char **words,
-                                const char *frames, Options *options) {
+                                const char **frames, Options *options) {
     size_t count = 0;
     while (words && words[count]) count++;
     if (!command) return count ? "unknown command" : "no command";
     if (count != command->argument_count + 1) return "the wrong number of arguments";
-    if (frames && !parse_frames(frames, options)) return "--frames takes N, N-M, N- or -M";
+    if (frames && frames[1]) return "give --frames only once";
+    if (frames && command->run == run_why) return "why takes no --frames";
+    if (frames && !parse_frames(frames[0], options)) return "--frames takes N, N-M, N- or -M";
     if (!command->filters && (options->types || options->wheres))
         return "only dump and export take --type and --where";
     if (options->json && command->run != run_dump) return "only dump takes --json";
+    if (options->abandoned && command->run != run_dump) return "only dump takes --abandoned";
+    for (const char **type = options->types; type && *type; type++)
+        if (!**type) return "--type needs a name";
     for (const char **where = options->wheres; where && *where; where++)
-        if (!strchr(*where, '=')) return "--where takes FIELD=VALUE";
+        if (!strchr(*where, '=') || **where == '=') return "--where takes FIELD=VALUE";
     return NULL;
 }
 
+static void end_output(void) {
+    check_output("weft-trace", EXIT_TROUBLE);
+}
+
+static void *allocate_or_die(size_t size) {
+    return need(malloc(size));
+}
+
 int main(int argc, const char **argv) {
+    atexit(end_output);
+    json_set_alloc_funcs(allocate_or_die, free);
     static Options options = {.last_frame = UINT64_MAX};
-    static char *frames;
+    static const char **frames;
     const struct poptOption table[] = {
-        {"frames", 0, POPT_ARG_STRING, &frames, 0, "only these frames", "N-M"},
+        {"frames", 0, POPT_ARG_ARGV, &frames, 0, "only these frames", "N-M"},
         {"type", 0, POPT_ARG_ARGV, &options.types, 0, "only this type; repeat it for more", "NAME"},
         {"where", 0, POPT_ARG_ARGV, &options.wheres, 0,
          "only events with this value; all must hold", "FIELD=VALUE"},
         {"json", 0, POPT_ARG_NONE, &options.json, 0, "dump JSON lines", NULL},
+        {"abandoned", 0, POPT_ARG_NONE, &options.abandoned, 0,
+         "dump the frames that a rewind abandoned too", NULL},
         POPT_AUTOHELP POPT_TABLEEND};
-    poptContext context = poptGetContext(NULL, argc, argv, table, 0);
+    poptContext context = need(poptGetContext(NULL, argc, argv, table, 0));
     poptSetOtherOptionHelp(context, USAGE);
     int code = poptGetNextOpt(context), status = EXIT_TROUBLE;
     const char **words = poptGetArgs(context);
@@ -80,6 +98,5 @@ int main(int argc, const char **argv) {
         status = command->run(words + 1, &options);
     }
     poptFreeContext(context);
-    if (fflush(stdout) != 0 || ferror(stdout)) die("cannot write the output: %s", strerror(errno));
     return status;
 }

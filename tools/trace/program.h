@@ -12,7 +12,7 @@ enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
 typedef struct Options {
     uint64_t first_frame, last_frame;
     const char **types, **wheres; // NULL, or ending in NULL.
-    int json;
+    int json, abandoned;
 } Options;
 
 /// An event's place: FRAME:INDEX, with a `c` before the index of a cosmetic one.
@@ -57,6 +57,9 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 void *need(void *memory);
 
 // In show.c.
+
+/// Whether a field has the value that a person has typed. In where.c.
+bool field_holds(const Entry *entry, const weft_field *field, const char *value);
 
 /// The text lives until the next call.
 const char *field_text(const Entry *entry, const weft_field *field);

@@ -32,7 +32,7 @@ void print_entry(const Entry *entry) {
     if (seen->cause.known)
         printf(", caused by %s" ID_FORMAT, seen->cause.batch ? "the batch at " : "",
                ID_PARTS(seen->cause));
-    putchar('\n');
+    puts(entry->abandoned ? ", abandoned" : "");
 }
 
 // JSON holds only UTF-8, so other bytes are written as the escapes of the text form.
@@ -76,15 +76,17 @@ json_t *entry_json(const Entry *entry) {
         json_decref(name);
     }
     return need(json_pack(
-        "{so sI sI sb so sI so sI sI ss ss so?}", "id", json_sprintf(ID_FORMAT, ID_PARTS(*seen)),
+        "{so sI sI sb so sI so sI sI ss ss so? so*}", "id", json_sprintf(ID_FORMAT, ID_PARTS(*seen)),
         "frame", (json_int_t)seen->frame, "index", (json_int_t)seen->index, "cosmetic",
         seen->cosmetic, "type", name_json(seen->type->name), "size", (json_int_t)entry->seen.size,
         "fields", fields, "dispatch", (json_int_t)seen->dispatch, "wave", (json_int_t)seen->wave,
         "origin", ORIGINS[seen->origin], "verdict", VERDICTS[seen->verdict], "cause",
-        seen->cause.known ? json_sprintf(ID_FORMAT, ID_PARTS(seen->cause)) : NULL));
+        seen->cause.known ? json_sprintf(ID_FORMAT, ID_PARTS(seen->cause)) : NULL,
+        "abandoned", entry->abandoned ? json_true() : NULL));
 }
 
 void print_json(json_t *value) {
-    json_dumpf(need(value), stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (json_dumpf(need(value), stdout, JSON_COMPACT | JSON_ENSURE_ASCII) != 0 && !ferror(stdout))
+        die("out of memory");
     json_decref(value);
 }

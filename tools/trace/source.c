@@ -20,7 +20,7 @@ static void show_progress(const Source *source) {
     shown_at = clock();
     if (!isatty(STDERR_FILENO) || !source->bytes) return;
     // The cursor goes back to the start, so that output to the same terminal overwrites this.
-    fprintf(stderr, "\033[K%3" PRIu64 "%%\r", source->reader.offset * 100 / source->bytes);
+    fprintf(stderr, "\033[K%3" PRIu64 "%%\r", source->reader.chunks.offset * 100 / source->bytes);
     progress_shown = true;
 }
 
@@ -43,32 +43,34 @@ void *need(void *memory) {
 Source *source_open(const char *path, const Options *options) {
     Source *source = need(calloc(1, sizeof *source));
     source->path = path;
+    source->reader.with_abandoned = options->abandoned;
     if (weft_recording_open_(&source->reader, fopen(path, "rb")) != WEFT_OK)
-        die("%s: %s", path, source->reader.message);
-    source->reader.least_wanted = options->first_frame;
-    source->reader.most_wanted = options->last_frame;
+        die("%s: %s", path, source->reader.chunks.message);
+    source->reader.chunks.least_wanted = options->first_frame;
+    source->reader.chunks.most_wanted = options->last_frame;
     struct stat status;
-    if (fstat(fileno(source->reader.file), &status) == 0) source->bytes = (uint64_t)status.st_size;
+    if (fstat(fileno(source->reader.chunks.file), &status) == 0) source->bytes = (uint64_t)status.st_size;
     return source;
 }
 
 bool source_next(Source *source, Frame *frame) {
-    Reader *reader = &source->reader;
-    for (uint64_t before = reader->offset; !(source->troubled && source->stops_at_trouble);) {
-        Step step = weft_recording_next_(reader, frame);
+    const Chunks *chunks = &source->reader.chunks;
+    for (uint64_t before = chunks->offset; !(source->troubled && source->stops_at_trouble);) {
+        Step step = weft_recording_next_(&source->reader, frame);
         if (step == STEP_END) break;
-        if (reader->offset != before) show_progress(source);
+        if (step == STEP_NO_MEMORY) die("out of memory");
+        if (chunks->offset != before) show_progress(source);
         if (step == STEP_FRAME) {
-            if (frame->header.number >= reader->least_wanted &&
-                frame->header.number <= reader->most_wanted)
+            if (frame->header.number >= chunks->least_wanted &&
+                frame->header.number <= chunks->most_wanted)
                 return true;
             continue;
         }
         clear_progress();
         // A command that reads the file again does not warn again.
-        if (reader->offset > source->warned_to)
+        if (chunks->offset > source->warned_to)
             fprintf(stderr, "weft-trace: %s%s: %s\n", step == STEP_CUT_SHORT ? "warning: " : "",
-                    source->path, reader->message);
+                    source->path, chunks->message);
         *(step == STEP_CUT_SHORT ? &source->cut_short : &source->troubled) = true;
     }
     clear_progress();

@@ -13,7 +13,7 @@ typedef struct Total {
 typedef struct Stats {
     Total all, types[WEFT_MAX_TYPES];
     size_t type_count;
-    uint64_t frames, dropped, carried, coalesced, discarded;
+    uint64_t frames, abandoned, dropped, carried, coalesced, discarded;
     double seconds;
     struct {
         uint64_t frame, events;
@@ -46,8 +46,7 @@ static void count(Total *total, const Entry *entry) {
 
 static void add_frame(Stats *stats, Frame frame) {
     uint64_t before = stats->all.events;
-    for (Entry entry; weft_frame_next_(&frame, &entry);) {
-        if (entry.kind != ENTRY_EVENT) continue;
+    for (Entry entry; weft_frame_next_event_(&frame, &entry);) {
         count(total_of(stats, entry.seen.type->name), &entry);
         count(&stats->all, &entry);
     }
@@ -57,6 +56,7 @@ static void add_frame(Stats *stats, Frame frame) {
     stats->busiest[rank].frame = frame.header.number;
     stats->busiest[rank].events = stats->all.events - before;
     stats->frames++;
+    stats->abandoned += frame.abandoned_before;
     stats->seconds += frame.header.dt;
     stats->dropped += frame.header.dropped;
     stats->carried += frame.header.carried;
@@ -79,7 +79,9 @@ int run_stats(const char *const *arguments, const Options *options) {
     Source *source = source_open(arguments[0], options);
     for (Frame frame; source_next(source, &frame);) add_frame(&stats, frame);
     printf("%" PRIu64 " frames, %.2f seconds of bus time%s\n", stats.frames, stats.seconds,
-           source->reader.filtered ? ", recorded with a filter" : "");
+           source->reader.chunks.filtered ? ", recorded with a filter" : "");
+    if (stats.abandoned)
+        printf("%" PRIu64 " more were abandoned by rewinds, and are left out\n", stats.abandoned);
     printf("%" PRIu64 " dropped, %" PRIu64 " carried, %" PRIu64 " coalesced, %" PRIu64
            " discarded\n\n",
            stats.dropped, stats.carried, stats.coalesced, stats.discarded);

@@ -20,21 +20,25 @@ static Id parse_id(const char *text) {
 }
 
 static void start_over(Source *source, uint64_t least, uint64_t most) {
-    if (source->reader.offset > source->warned_to) source->warned_to = source->reader.offset;
-    if (!weft_recording_rewind_(&source->reader))
+    if (source->reader.chunks.offset > source->warned_to) source->warned_to = source->reader.chunks.offset;
+    if (!weft_recording_seek_(&source->reader, FIRST_POSITION))
         die("%s: `why` needs a file that can seek", source->path);
-    source->reader.least_wanted = least;
-    source->reader.most_wanted = most;
+    source->reader.chunks.least_wanted = least;
+    source->reader.chunks.most_wanted = most;
 }
 
-// `frame` is the one that was found last, if its `types` is set.
+static bool find_in(Frame frame, Id id, Entry *entry) {
+    while (weft_frame_next_event_(&frame, entry))
+        if (same_id(ID_OF(entry->seen), id)) return true;
+    return false;
+}
+
+// `frame` is the one that was found last. After a restore, several may have one number.
 static bool find(Source *source, Frame *frame, Id id, Entry *entry) {
-    if (!frame->types || frame->header.number != id.frame) {
-        start_over(source, id.frame, id.frame);
-        if (!source_next(source, frame)) return false;
-    }
-    for (Frame walk = *frame; weft_frame_next_(&walk, entry);)
-        if (entry->kind == ENTRY_EVENT && same_id(ID_OF(entry->seen), id)) return true;
+    if (frame->header.number == id.frame && find_in(*frame, id, entry)) return true;
+    start_over(source, id.frame, id.frame);
+    while (source_next(source, frame))
+        if (find_in(*frame, id, entry)) return true;
     return false;
 }
 
@@ -42,9 +46,9 @@ static bool find(Source *source, Frame *frame, Id id, Entry *entry) {
 static Id batch_of(Frame frame, const Entry *event) {
     Id first = ID_OF(event->seen);
     bool found = false;
-    for (Entry entry; weft_frame_next_(&frame, &entry);) {
+    for (Entry entry; weft_frame_next_event_(&frame, &entry);) {
         const weft_observation *seen = &entry.seen;
-        if (entry.kind != ENTRY_EVENT || seen->type != event->seen.type ||
+        if (seen->type != event->seen.type ||
             seen->wave != event->seen.wave || seen->dispatch != event->seen.dispatch ||
             seen->origin == WEFT_FROM_SENT || event->seen.origin == WEFT_FROM_SENT)
             continue;
@@ -76,7 +80,7 @@ static void print_effects(Source *source, Id id, Id batch) {
     size_t count = 1;
     start_over(source, id.frame, UINT64_MAX);
     for (Frame frame; source_next(source, &frame);) {
-        for (Entry entry; weft_frame_next_(&frame, &entry);) {
+        for (Entry entry; weft_frame_next_event_(&frame, &entry);) {
             if (!entry.seen.cause.known) continue;
             Id cause = ID_OF(entry.seen.cause);
             size_t i = 0;

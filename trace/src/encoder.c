@@ -2,6 +2,7 @@
 #include "encoder.h"
 
 #include <weft/release.h>
+#include <weft/state.h>
 
 enum {
     EVENT_BYTES = 64, // At most, without the payload.
@@ -29,14 +30,13 @@ static void took(Encoder *encoder, const unsigned char *end) {
     encoder->chunk->bytes.count = (size_t)(end - encoder->chunk->bytes.at);
 }
 
-static void begin_frame(Encoder *encoder) {
-    encoder->in_frame = true;
-    encoder->frame_start = encoder->chunk->bytes.count;
+static void begin_part(Encoder *encoder) {
+    encoder->in_part = true;
     encoder->place = (Place){0};
     encoder->last.flags_at = 0;
     encoder->flags_at[0].count = encoder->flags_at[1].count = 0;
-    if (room(encoder, &encoder->chunk->bytes, sizeof(FrameHeader)))
-        encoder->chunk->bytes.count += sizeof(FrameHeader);
+    if (room(encoder, &encoder->chunk->bytes, PART_HEADER_BYTES))
+        encoder->chunk->bytes.count += PART_HEADER_BYTES;
 }
 
 static void describe(Encoder *encoder, Known *known) {
@@ -59,14 +59,16 @@ static void describe(Encoder *encoder, Known *known) {
 }
 
 static inline const Known *meet(Encoder *encoder, const weft_type *type) {
-    if (!encoder->in_frame) begin_frame(encoder);
+    if (!encoder->in_part) begin_part(encoder);
     Known *known = catalog_find(&encoder->catalog, type);
     if (known->chunk != encoder->chunk_number) describe(encoder, known);
     return known;
 }
 
 static unsigned char *put_place(Encoder *encoder, unsigned char *at) {
-    return put(PUT(at, uint16_t, RECORD_PLACE), &encoder->place, sizeof(Place));
+    Stream stream = {.out = PUT(at, uint16_t, RECORD_PLACE), .end = EVENT_BYTES};
+    move_place(&stream, &encoder->place);
+    return stream.out + stream.at;
 }
 
 // Bytes outside the fields may be stale, so they are kept only where a replay will need them.
@@ -76,6 +78,13 @@ static unsigned char *put_fields(unsigned char *at, const weft_type *type,
     for (const weft_field *field = type->fields; field && field->name; field++)
         memcpy(at + field->offset, payload + field->offset, weft_field_bytes(field, payload, size));
     return at + size;
+}
+
+static unsigned char *put_payload(const Encoder *encoder, unsigned char *at, const weft_type *type,
+                                  const void *payload, size_t size, bool whole) {
+    return (whole || !type->fields) && !weft_bus_is_owning(encoder->bus, type)
+               ? put(at, payload, size)
+               : put_fields(at, type, payload, size);
 }
 
 // Keeps the place of the last event's flags, whose verdict has not come before the next event.
@@ -88,11 +97,11 @@ static void defer_verdict(Encoder *encoder) {
 }
 
 // A vote for the chunk's usual length of a record. One that breaks a run outweighs many in it.
-static void vote(Chunk *chunk, size_t bytes) {
-    chunk->votes += bytes == chunk->row_bytes ? 1 : -16;
+static void vote(Chunk *chunk, size_t bytes, size_t count) {
+    chunk->votes += (bytes == chunk->row_bytes ? 1 : -4) * (int64_t)count;
     if (chunk->votes >= 0) return;
     chunk->row_bytes = bytes;
-    chunk->votes = 0;
+    chunk->votes = (int64_t)count - 1;
 }
 
 // Writes an event's type and flags, and notes where its verdict goes.
@@ -110,14 +119,13 @@ static inline bool is_next(const Place *place, const weft_observation *seen) {
            place->indexes[seen->cosmetic] == seen->index;
 }
 
-static __attribute__((noinline)) void put_any_event(Encoder *encoder,
-                                                    const weft_observation *seen) {
+void weft_encoder_event(const weft_observation *seen, void *user) {
+    Encoder *encoder = user;
     const Known *known = meet(encoder, seen->type);
     size_t size = seen->size;
     unsigned char *start =
         known->wanted ? room(encoder, &encoder->chunk->bytes, EVENT_BYTES + size) : NULL;
     unsigned char *at = start;
-    encoder->plain = start && known->dense ? known : NULL;
     if (!start) return;
     if (!is_next(&encoder->place, seen)) {
         encoder->place.dispatch = seen->dispatch;
@@ -136,30 +144,10 @@ static __attribute__((noinline)) void put_any_event(Encoder *encoder,
                      (seen->cause.cosmetic ? CAUSE_COSMETIC : 0));
     }
     if (sized) at = PUT(at, uint16_t, size);
-    bool whole =
-        (known->dense && !sized) || ((!seen->type->fields || seen->origin == WEFT_FROM_OUTSIDE) &&
-                                     !weft_bus_is_owning(encoder->bus, seen->type));
-    at = whole ? put(at, seen->payload, size) : put_fields(at, seen->type, seen->payload, size);
-    vote(encoder->chunk, (size_t)(at - start));
+    at = known->dense && !sized ? put(at, seen->payload, size)
+                                : put_payload(encoder, at, seen->type, seen->payload, size, false);
+    vote(encoder->chunk, (size_t)(at - start), 1);
     took(encoder, at);
-}
-
-// Most events come from jobs, in runs of one type, and need nothing but a head and a copy.
-void weft_encoder_event(const weft_observation *seen, void *user) {
-    Encoder *encoder = user;
-    const Known *known = encoder->plain;
-    Chunk *chunk = encoder->chunk;
-    size_t bytes = 3 + seen->size;
-    if (known && known->type == seen->type && seen->size == seen->type->size &&
-        !seen->cause.known && !encoder->last.flags_at && is_next(&encoder->place, seen) &&
-        chunk->bytes.count + bytes <= chunk->bytes.room.capacity) {
-        unsigned char *at = chunk->bytes.at + chunk->bytes.count;
-        chunk->bytes.count += bytes;
-        vote(chunk, bytes);
-        memcpy(put_head(encoder, at, known, seen, 0), seen->payload, bytes - 3);
-    } else {
-        put_any_event(encoder, seen);
-    }
 }
 
 void weft_encoder_verdict(const weft_observation *seen, void *user) {
@@ -175,59 +163,136 @@ void weft_encoder_verdict(const weft_observation *seen, void *user) {
     if (offset) encoder->chunk->bytes.at[offset] |= (uint8_t)(seen->verdict << EVENT_VERDICT_SHIFT);
 }
 
-void weft_encoder_dispatch(Encoder *encoder, uint32_t number) {
-    if (!encoder->in_frame) begin_frame(encoder);
-    unsigned char *at = number ? room(encoder, &encoder->chunk->bytes, EVENT_BYTES) : NULL;
-    encoder->place.dispatch = at ? number : encoder->place.dispatch;
-    if (at) took(encoder, put_place(encoder, at));
+// Most events come from jobs, and after the first need nothing but a head and a copy.
+static bool put_rest_plainly(Encoder *encoder, const weft_series_ *series) {
+    const weft_observation *first = &series->first;
+    const Known *known = catalog_find(&encoder->catalog, first->type);
+    size_t size = first->size, count = series->count - 1;
+    if (!known->wanted) return true;
+    if (!known->dense || size != first->type->size || first->cause.known) return false;
+    unsigned char *at = room(encoder, &encoder->chunk->bytes, count * (3 + size));
+    if (!at) return true;
+    const unsigned char *payload = first->payload;
+    const unsigned flags = first->origin | (first->cosmetic ? EVENT_COSMETIC : 0U), number = known->number;
+    for (const uint8_t *verdict = series->verdicts, *last = verdict + count; verdict++ != last; at += size) {
+        at = PUT(PUT(at, uint16_t, number), uint8_t, flags | (unsigned)*verdict << EVENT_VERDICT_SHIFT);
+        copy_small(at, payload += size, size);
+    }
+    encoder->place.indexes[first->cosmetic] += count;
+    vote(encoder->chunk, 3 + size, count);
+    took(encoder, at);
+    return true;
 }
 
-static void put_request(Encoder *encoder, unsigned code, weft_when when, const weft_event *event) {
-    if (!encoder->in_frame) begin_frame(encoder);
-    const Known *known = event ? meet(encoder, weft_event_type(encoder->bus, event)) : NULL;
-    size_t size = event ? weft_event_size(event) : 0;
-    unsigned char *at =
-        !known || known->wanted ? room(encoder, &encoder->chunk->bytes, EVENT_BYTES + size) : NULL;
-    if (!at) return;
-    at = put(PUT(at, uint16_t, code), &when, sizeof when);
+static void put_series(const weft_series_ *series, void *encoder) {
+    weft_observation seen = series->first;
+    for (size_t i = 0; i < series->count && !(i == 1 && put_rest_plainly(encoder, series)); i++) {
+        seen.verdict = (weft_verdict)series->verdicts[i];
+        weft_encoder_event(&seen, encoder);
+        weft_encoder_verdict(&seen, encoder);
+        seen.index++;
+        seen.payload = (const unsigned char *)seen.payload + seen.size;
+    }
+}
+
+void weft_encoder_dispatch(Encoder *encoder) {
+    if (!encoder->in_part) begin_part(encoder);
+    unsigned char *at = room(encoder, &encoder->chunk->bytes, EVENT_BYTES);
+    if (at) took(encoder, PUT(at, uint16_t, RECORD_DISPATCH));
+}
+
+static void put_arrival(const weft_arrival_ *arrival, void *user) {
+    Encoder *encoder = user;
+    if (!encoder->in_part) begin_part(encoder);
+    const Known *known = arrival->type ? meet(encoder, arrival->type) : NULL;
+    if (known && !known->wanted) return;
+    Stream stream = {.out = room(encoder, &encoder->chunk->bytes, EVENT_BYTES + arrival->size),
+                     .end = EVENT_BYTES};
+    if (!stream.out) return;
+    put_number(&stream, RECORD_ARRIVAL, 2);
+    put_number(&stream,
+               arrival->kind | (arrival->late ? ARRIVAL_LATE : 0U) | (arrival->fed ? ARRIVAL_FED : 0U),
+               1);
+    weft_when when = arrival->when;
+    if (arrival->kind != WEFT_ARRIVES_EVENT_) move_when(&stream, &when);
+    unsigned char *at = stream.out + stream.at;
     if (known)
-        at = put(PUT(PUT(at, uint16_t, known->number), uint16_t, size),
-                 weft_event_payload(event, NULL), size);
+        at = put_payload(encoder, PUT(PUT(at, uint16_t, known->number), uint16_t, arrival->size),
+                         arrival->type, arrival->payload, arrival->size, true);
     took(encoder, at);
 }
 
-void weft_encoder_delay(weft_when when, const weft_event *event, void *encoder) {
-    put_request(encoder, event ? RECORD_DELAY : RECORD_CANCEL, when, event);
-}
-
-void weft_encoder_repeat(weft_when when, const weft_event *event, void *encoder) {
-    put_request(encoder, RECORD_REPEAT, when, event);
-}
-
-bool weft_encoder_end_frame(Encoder *encoder, uint64_t frame, double dt,
-                            const weft_report *report) {
-    if (!encoder->in_frame) begin_frame(encoder);
+static void end_part(Encoder *encoder, PartHeader header) {
+    if (!encoder->in_part) begin_part(encoder);
     Chunk *chunk = encoder->chunk;
-    encoder->in_frame = false;
-    encoder->plain = NULL;
+    header.number = encoder->frame;
+    encoder->frame = weft_bus_frame(encoder->bus);
+    encoder->in_part = false;
     // For the next trim. The appends above do not note how much they need.
     room_holds(&chunk->bytes.room, chunk->bytes.count);
     for (int i = 0; i < 2; i++) room_holds(&encoder->flags_at[i].room, encoder->flags_at[i].count);
-    if (encoder->failed || chunk->bytes.count > MAX_CHUNK_BYTES) {
-        chunk->bytes.count = encoder->frame_start;
-        return false;
-    }
-    FrameHeader header = {frame,
-                          dt,
-                          report->dropped,
-                          report->carried,
-                          report->coalesced,
-                          report->discarded,
-                          chunk->bytes.count - encoder->frame_start - sizeof header};
-    put(chunk->bytes.at + encoder->frame_start, &header, sizeof header);
-    if (!chunk->frames++ || frame < chunk->least_frame) chunk->least_frame = frame;
-    if (frame > chunk->most_frame) chunk->most_frame = frame;
-    return true;
+    encoder->failed |= chunk->bytes.count > MAX_CHUNK_BYTES;
+    if (encoder->failed) return;
+    header.record_bytes = chunk->bytes.count - encoder->part_start - PART_HEADER_BYTES;
+    move_part_header(&(Stream){.out = chunk->bytes.at + encoder->part_start, .end = PART_HEADER_BYTES},
+                     &header, FORMAT_VERSION);
+    encoder->part_start = chunk->bytes.count;
+    if (!chunk->endings || header.number < chunk->least_frame) chunk->least_frame = header.number;
+    if (header.number > chunk->most_frame) chunk->most_frame = header.number;
+    chunk->endings |= 1U << header.ending;
+}
+
+bool weft_encoder_end_frame(Encoder *encoder, double dt, const weft_report *report) {
+    end_part(encoder, (PartHeader){.dt = dt,
+                                   .dropped = report->dropped,
+                                   .carried = report->carried,
+                                   .coalesced = report->coalesced,
+                                   .discarded = report->discarded});
+    encoder->chunk->bytes.count = encoder->frame_start = encoder_whole_bytes(encoder);
+    encoder->chunk->frames += !encoder->failed;
+    return !encoder->failed;
+}
+
+static void end_in_save(uint64_t checksum, void *user) {
+    Encoder *encoder = user;
+    if (!encoder->in_checkpoint)
+        end_part(encoder, (PartHeader){.ending = ENDS_IN_SAVE, .state = checksum});
+}
+
+static void end_in_restore(void *encoder) {
+    end_part(encoder, (PartHeader){.ending = ENDS_IN_RESTORE});
+}
+
+static void end_in_rewind(const weft_past_ *past, void *encoder) {
+    end_part(encoder, (PartHeader){.ending = ENDS_IN_REWIND, .state = past->checksum});
+}
+
+const weft_witness_ weft_encoder_witness = {
+    .series = put_series, .arrival = put_arrival, .saved = end_in_save, .restored = end_in_restore, .rewound = end_in_rewind};
+
+weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t size) {
+    const char *call = "weft_recorder_checkpoint";
+    const size_t most = MAX_CHUNK_BYTES - (1 << 20);
+    weft_bus *bus = encoder->bus;
+    Bytes *chunk = &encoder->chunk->bytes;
+    size_t state_bytes;
+    weft_result result = weft_bus_save(bus, NULL, 0, &state_bytes);
+    if (result != WEFT_OK) return result;
+    if (size > most || state_bytes > most - size)
+        return weft_bus_fail(bus, WEFT_TOO_LARGE, call, NULL, "a checkpoint has at most 255 MiB");
+    if (!array_make_room(weft_bus_allocator(bus), chunk,
+                         2 * PART_HEADER_BYTES + 8 + state_bytes + size))
+        return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
+    if (encoder->in_part) end_part(encoder, (PartHeader){.ending = ENDS_IN_SAVE});
+    unsigned char *at = PUT(chunk->at + chunk->count + PART_HEADER_BYTES, uint64_t, state_bytes);
+    encoder->in_checkpoint = true;
+    result = weft_bus_save(bus, at, state_bytes, &state_bytes);
+    encoder->in_checkpoint = false;
+    if (result != WEFT_OK) return result;
+    begin_part(encoder);
+    took(encoder, size ? put(at + state_bytes, bytes, size) : at + state_bytes);
+    end_part(encoder, (PartHeader){.ending = ENDS_CHECKPOINT});
+    return WEFT_OK;
 }
 
 void weft_encoder_start(Encoder *encoder, Chunk *chunk) {
@@ -236,6 +301,8 @@ void weft_encoder_start(Encoder *encoder, Chunk *chunk) {
     encoder->chunk_number++;
     encoder->type_count = 0;
     encoder->failed = false;
+    encoder->frame_start = encoder->part_start = 0;
+    encoder->frame = weft_bus_frame(encoder->bus);
 }
 
 void weft_encoder_trim(Encoder *encoder) {

@@ -17,10 +17,11 @@ typedef struct Encoder {
     Chunk *chunk;
     uint64_t chunk_number;
     uint16_t type_count;   // In this chunk.
-    bool in_frame, failed; // The frame is lost if it outgrows the memory or the limit.
-    size_t frame_start;
+    bool in_part, failed; // The frame is lost if it outgrows the memory or the limit.
+    bool in_checkpoint;
+    size_t frame_start, part_start;
+    uint64_t frame; // Its number, which a restore or a rewind changes.
     Place place;
-    const Known *plain; // The last type that this frame recorded, if it is dense.
     Awaiting last; // Where in the chunk the newest event's verdict goes, or zero once it has come,
     Bytes flags_at[2]; // and by index, those of the events that it is nested in or batched with.
     Catalog catalog;
@@ -29,15 +30,22 @@ typedef struct Encoder {
 /// Empties a chunk, and makes it the one to append to.
 void weft_encoder_start(Encoder *encoder, Chunk *chunk);
 
-void weft_encoder_dispatch(Encoder *encoder, uint32_t number);
+/// How much of the chunk is whole parts.
+static inline size_t encoder_whole_bytes(const Encoder *encoder) {
+    return encoder->failed ? encoder->frame_start : encoder->part_start;
+}
+
+void weft_encoder_dispatch(Encoder *encoder);
+
+/// Saves the bus into a part of its own, with the game's bytes.
+weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t size);
 
 /// Returns false if the frame was lost, in which case the chunk must take no more.
-bool weft_encoder_end_frame(Encoder *encoder, uint64_t frame, double dt, const weft_report *report);
+bool weft_encoder_end_frame(Encoder *encoder, double dt, const weft_report *report);
 void weft_encoder_trim(Encoder *encoder);
 void weft_encoder_free(Encoder *encoder);
 
 // An observer's callbacks, whose `user` is the encoder.
 void weft_encoder_event(const weft_observation *seen, void *encoder);
 void weft_encoder_verdict(const weft_observation *seen, void *encoder);
-void weft_encoder_delay(weft_when when, const weft_event *event, void *encoder);
-void weft_encoder_repeat(weft_when when, const weft_event *event, void *encoder);
+extern const weft_witness_ weft_encoder_witness;

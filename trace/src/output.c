@@ -24,9 +24,9 @@ static bool write_all(Output *output, const void *bytes, size_t size) {
 }
 
 static bool write_header(Output *output, ChunkHeader header) {
-    memcpy(header.magic, CHUNK_MAGIC, sizeof header.magic);
-    header.checksum = HEADER_CHECKSUM(&header);
-    return write_all(output, &header, sizeof header);
+    unsigned char bytes[CHUNK_HEADER_BYTES];
+    move_chunk_header(&(Stream){.out = bytes, .end = sizeof bytes}, &header);
+    return write_all(output, bytes, sizeof bytes);
 }
 
 // Writes the last header of the file, and cuts off whatever a failed write left behind it.
@@ -37,7 +37,7 @@ static void mark(Output *output, uint16_t kind) {
         output,
         (ChunkHeader){.kind = kind, .sequence = output->sequence, .lost_frames = output->lost});
     if (output->end < 0) return;
-    if (output->error && ftruncate(output->file, output->end + (off_t)sizeof(ChunkHeader)) != 0)
+    if (output->error && ftruncate(output->file, output->end + CHUNK_HEADER_BYTES) != 0)
         errno = 0; // A device cannot be cut, and need not be.
     lseek(output->file, output->end, SEEK_SET);
 }
@@ -49,18 +49,18 @@ bool weft_output_open(Output *output, const char *path) {
 }
 
 void weft_output_begin(Output *output, bool filtered) {
-    FileHeader header = {.version = FORMAT_VERSION, .flags = filtered ? FILE_FILTERED : 0};
-    memcpy(header.magic, FILE_MAGIC, sizeof header.magic);
-    header.checksum = HEADER_CHECKSUM(&header);
-    write_all(output, &header, sizeof header);
+    unsigned char bytes[FILE_HEADER_BYTES];
+    move_file_header(&(Stream){.out = bytes, .end = sizeof bytes},
+                     &(FileHeader){FORMAT_VERSION, filtered ? FILE_FILTERED : 0});
+    write_all(output, bytes, sizeof bytes);
     output->end = lseek(output->file, 0, SEEK_CUR);
     mark(output, CHUNK_OPEN);
 }
 
-static uint16_t row_bytes_of(const Chunk *chunk) {
+static size_t row_bytes_of(const Chunk *chunk) {
     bool regular = chunk->row_bytes <= 256 && chunk->votes >= 256 &&
                    (size_t)chunk->votes * chunk->row_bytes >= chunk->bytes.count / 2;
-    return regular ? (uint16_t)chunk->row_bytes : 0;
+    return regular ? chunk->row_bytes : 0;
 }
 
 static size_t pack(Output *output, const Chunk *chunk) {
@@ -91,25 +91,26 @@ static size_t compress(Output *output, const Chunk *chunk) {
 
 void weft_output_write(Output *output, const Chunk *chunk) {
     output->lost += chunk->lost_before;
-    if (!chunk->frames) return;
+    if (!chunk->bytes.count) return;
     size_t size = compress(output, chunk);
     ChunkHeader header = {.kind = CHUNK_FRAMES,
+                          .endings = chunk->endings,
                           .row_bytes = row_bytes_of(chunk),
                           .sequence = output->sequence,
                           .lost_frames = output->lost,
                           .least_frame = chunk->least_frame,
                           .most_frame = chunk->most_frame,
-                          .raw_bytes = (uint32_t)chunk->bytes.count,
-                          .packed_bytes = (uint32_t)size,
+                          .raw_bytes = chunk->bytes.count,
+                          .packed_bytes = size,
                           .data_checksum = XXH3_64bits(output->packed, size)};
     ChunkHeader open = {.kind = CHUNK_OPEN, .sequence = output->sequence + 1};
     if (size && write_header(output, header) && write_all(output, output->packed, size) &&
         (output->end < 0 || write_header(output, open))) {
-        if (output->end >= 0) output->end = lseek(output->file, -(off_t)sizeof open, SEEK_CUR);
+        if (output->end >= 0) output->end = lseek(output->file, -CHUNK_HEADER_BYTES, SEEK_CUR);
         output->sequence++;
         output->lost = 0;
     } else {
-        output->lost += chunk->frames;
+        output->lost += larger_of((size_t)chunk->frames, 1); // A lost rewind is a gap too.
         output->unwritten += chunk->frames;
         mark(output, CHUNK_OPEN);
     }

@@ -16,6 +16,7 @@ typedef ARRAY(unsigned char) Bytes;
 typedef struct Chunk {
     Bytes bytes;
     uint64_t frames, lost_before, least_frame, most_frame;
+    unsigned endings; // A bit for each that its parts have.
     size_t row_bytes; // The likeliest length of a record,
     int64_t votes;    // and how many had it in long runs.
 } Chunk;

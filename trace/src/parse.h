@@ -1,38 +1,61 @@
-// Reads the frames of one chunk, which may hold anything. A chunk is checked whole when it is
-// loaded, so that walking it cannot fail.
+// Reads the parts of one chunk, which may hold anything. A chunk is checked whole when it is loaded,
+// so that walking it cannot fail.
 #pragma once
 
+#include "../../bus/src/base/array.h"
 #include "format.h"
 
-typedef struct ChunkTypes {
-    size_t count;
-    weft_type at[WEFT_MAX_TYPES]; // Names point into the chunk, and `fields` are allocated.
-} ChunkTypes;
+/// Reading takes its memory from the C library.
+#define HEAP (&(const weft_allocator){0})
 
-typedef enum EntryKind { ENTRY_EVENT, ENTRY_DELAY, ENTRY_CANCEL, ENTRY_REPEAT } EntryKind;
+/// A chunk's raw bytes, and the types that they describe.
+typedef struct Contents {
+    unsigned char *bytes;
+    size_t size;
+    uint64_t version;
+    ARRAY(weft_type) types; // Names point into the bytes, and `fields` are allocated.
+    struct Contents *next;  // Of those that a reader still needs.
+} Contents;
 
-/// An event, or an outside writer's request. It lives until the next chunk is loaded.
+typedef struct Part {
+    PartHeader header;
+    const unsigned char *records;
+    const Contents *contents;
+} Part;
+
+/// An event that was delivered, or something that arrived from outside, or in version 1 both.
+/// It lives as its frame does.
 typedef struct Entry {
-    EntryKind kind;
+    bool is_event, is_arrival, abandoned;
     weft_observation seen; // Without its `event`, and with a payload that is not aligned.
-    weft_when when;
+    weft_arrival_ arrival;
+    uint32_t dispatches; // How many of the frame's had begun.
 } Entry;
 
 /// A frame and a position in it. Copy it to walk the frame again.
 typedef struct Frame {
-    FrameHeader header;
-    const unsigned char *at, *end;
-    const ChunkTypes *types;
+    PartHeader header; // Of its last part.
+    const Part *part, *parts_end;
+    Stream records; // Of `part`, once the walk has come to that.
     Place place;
+    uint32_t dispatches;
+    uint64_t first_number; // Which a restore has changed, if it differs.
+    bool abandoned;
+    uint64_t abandoned_before; // How many frames were left out just before it.
 } Frame;
 
-/// Checks a chunk and replaces `types` with its own. Returns what is wrong with it, or NULL.
-const char *weft_chunk_check(const unsigned char *bytes, size_t size, ChunkTypes *types);
-void weft_chunk_forget(ChunkTypes *types);
+/// What weft_contents_check says if memory ran out.
+extern const char weft_contents_no_memory[];
 
-/// The frame at `bytes` in a checked chunk. The next one starts at its `end`.
-Frame weft_chunk_frame(const unsigned char *bytes, const ChunkTypes *types);
+/// Finds the types. Returns what is wrong with the chunk, or NULL.
+const char *weft_contents_check(Contents *contents);
+void weft_contents_free(Contents *contents);
 
-/// These return false at the end of the frame. The second skips all but the simulation's events.
+/// The part at `*at` in a checked chunk. Moves that on to the next.
+Part weft_contents_part(const Contents *contents, size_t *at);
+
+/// These return false at the end of the frame. The second gives only events, and the third only the
+/// simulation's.
 WEFT_API bool weft_frame_next_(Frame *frame, Entry *entry);
+WEFT_API bool weft_frame_next_event_(Frame *frame, Entry *entry);
 WEFT_API bool weft_frame_next_simulated_(Frame *frame, Entry *entry);

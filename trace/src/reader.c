@@ -1,161 +1,125 @@
-// Reads a file chunk by chunk, checks each, and finds its way again after damage.
+// Puts frames together from the parts that no rewind has abandoned.
 #include "reader.h"
 
-#include "columns.h"
-
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <zstd.h>
-
-#define SAY(reader, outcome, ...) \
-    (snprintf((reader)->message, sizeof(reader)->message, __VA_ARGS__), outcome)
-
-static bool read_bytes(Reader *reader, void *into, size_t size) {
-    size_t count = fread(into, 1, size, reader->file);
-    reader->offset += count;
-    return count == size;
-}
-
 weft_result weft_recording_open_(Reader *reader, FILE *file) {
-    reader->file = file;
-    reader->most_wanted = UINT64_MAX;
-    FileHeader header = {0};
-    bool whole = file && read_bytes(reader, &header, sizeof header);
-    if (!file || ferror(file))
-        return SAY(reader, WEFT_UNAVAILABLE, "cannot read it: %s", strerror(errno));
-    if (reader->offset == 0) return SAY(reader, WEFT_DAMAGED, "the file is empty");
-    if (memcmp(header.magic, FILE_MAGIC, reader->offset < 8 ? (size_t)reader->offset : 8) != 0)
-        return SAY(reader, WEFT_DAMAGED, "it is not a Weft recording, or is damaged at byte 0");
-    if (header.version > FORMAT_VERSION)
-        return SAY(reader, WEFT_NEWER,
-                   "its format version is %u, newer than the %d that this release reads",
-                   (unsigned)header.version, FORMAT_VERSION);
-    if (!whole || header.checksum != HEADER_CHECKSUM(&header))
-        return SAY(reader, WEFT_DAMAGED, "its header is %s",
-                   whole ? "damaged, at byte 8" : "cut short");
-    reader->filtered = header.flags & FILE_FILTERED;
+    weft_result result = weft_chunks_open(&reader->chunks, file);
+    if (result != WEFT_OK) return result;
+    reader->can_seek = ftello(file) >= 0;
+    if (!reader->can_seek) return WEFT_OK;
+    if (reader->chunks.version > 1 && !weft_timeline_index(reader))
+        return SAY(&reader->chunks, WEFT_NO_MEMORY, "out of memory");
+    weft_recording_seek_(reader, FIRST_POSITION);
     return WEFT_OK;
 }
 
-void weft_recording_close_(Reader *reader) {
-    if (reader->file) fclose(reader->file);
-    weft_chunk_forget(&reader->types);
-    free(reader->packed);
-    free(reader->raw);
-}
-
-bool weft_recording_rewind_(Reader *reader) {
-    reader->offset = sizeof(FileHeader);
-    reader->sequence = 0;
-    reader->ended = reader->resynchronised = reader->has_header = false;
-    reader->at = reader->end = NULL;
-    return fseeko(reader->file, sizeof(FileHeader), SEEK_SET) == 0;
-}
-
-static Step damage(Reader *reader, uint64_t offset, const char *what) {
-    return SAY(reader, STEP_DAMAGE, "damaged at byte %" PRIu64 ": %s", offset, what);
-}
-
-static Step cut_short(Reader *reader) {
-    reader->ended = true;
-    if (ferror(reader->file)) return damage(reader, reader->offset, strerror(errno));
-    return SAY(reader, STEP_CUT_SHORT, "cut short at byte %" PRIu64 ", with no end mark",
-               reader->offset);
-}
-
-static bool is_header(const ChunkHeader *header) {
-    return memcmp(header->magic, CHUNK_MAGIC, 4) == 0 &&
-           header->checksum == HEADER_CHECKSUM(header);
-}
-
-// STEP_FRAME here and below means only that nothing is wrong so far.
-static Step read_header(Reader *reader) {
-    ChunkHeader *header = &reader->header;
-    uint64_t start = reader->offset;
-    if (!read_bytes(reader, header, sizeof *header)) return cut_short(reader);
-    reader->has_header = true;
-    if (is_header(header)) return STEP_FRAME;
-    while (!reader->ended && !is_header(header)) {
-        unsigned char *bytes = memmove(header, (char *)header + 1, sizeof *header - 1);
-        reader->ended = !read_bytes(reader, bytes + sizeof *header - 1, 1);
+static void free_chain(Contents **first) {
+    for (Contents *next; *first; *first = next) {
+        next = (*first)->next;
+        weft_contents_free(*first);
     }
-    reader->resynchronised = true;
-    return damage(reader, start, "a chunk's header fails its checksum");
 }
 
-static bool resize(unsigned char **buffer, size_t size) {
-    unsigned char *resized = realloc(*buffer, size + 1);
-    if (resized) *buffer = resized;
-    return resized;
+void weft_recording_close_(Reader *reader) {
+    if (reader->chunks.file) fclose(reader->chunks.file);
+    free_chain(&reader->contents);
+    array_free(HEAP, &reader->abandoned);
+    array_free(HEAP, &reader->parts);
 }
 
-// The packed bytes are no longer needed, so the two buffers change places.
-static bool restore_rows(Reader *reader, size_t size, size_t row_bytes) {
-    if (!resize(&reader->packed, size)) return false;
-    unsigned char *columns = reader->raw;
-    reader->raw = reader->packed;
-    reader->packed = columns;
-    transpose(reader->raw, columns, size, row_bytes, size / row_bytes);
+bool weft_recording_seek_(Reader *reader, Position position) {
+    if (!reader->can_seek || !weft_chunks_seek(&reader->chunks, position >> POSITION_SHIFT))
+        return false;
+    reader->parts.count = 0;
+    free_chain(&reader->contents);
+    reader->position = 0;
+    reader->start = position;
     return true;
 }
 
-static Step read_frames(Reader *reader, uint64_t start) {
-    const ChunkHeader *header = &reader->header;
-    size_t packed = header->packed_bytes, raw = header->raw_bytes;
-    if (raw > MAX_CHUNK_BYTES || packed > ZSTD_compressBound(raw))
-        return damage(reader, start, "a chunk is past the limit of 256 MiB");
-    if (!resize(&reader->packed, packed))
-        return damage(reader, start, "there is no memory for a chunk");
-    if (!read_bytes(reader, reader->packed, packed)) return cut_short(reader);
-    if (XXH3_64bits(reader->packed, packed) != header->data_checksum)
-        return SAY(reader, STEP_DAMAGE,
-                   "damaged at byte %" PRIu64 ": the chunk of frames %" PRIu64 " to %" PRIu64
-                   " fails its checksum",
-                   start, header->least_frame, header->most_frame);
-    if (header->most_frame < reader->least_wanted || header->least_frame > reader->most_wanted)
+static Step load_chunk(Reader *reader) {
+    Contents *old = reader->contents, *fresh;
+    const Part *last = reader->parts.count ? &reader->parts.at[reader->parts.count - 1] : NULL;
+    if (old && (!last || last->contents != old)) {
+        reader->contents = old->next;
+        reader->at = old->next ? old->next->size : 0;
+        weft_contents_free(old);
+    }
+    Step step = weft_chunks_next(&reader->chunks, &fresh);
+    // A gap before the chunk that a seek went to is none of its concern.
+    if (step == STEP_GAP && reader->start > FIRST_POSITION &&
+        reader->chunks.chunk_offset == reader->start >> POSITION_SHIFT)
         return STEP_FRAME;
-    if (ZSTD_getFrameContentSize(reader->packed, packed) != raw || !resize(&reader->raw, raw) ||
-        ZSTD_decompress(reader->raw, raw, reader->packed, packed) != raw ||
-        (header->row_bytes && !restore_rows(reader, raw, header->row_bytes)))
-        return damage(reader, start, "a chunk cannot be decompressed");
-    const char *flaw = weft_chunk_check(reader->raw, raw, &reader->types);
-    if (flaw) return damage(reader, start, flaw);
-    reader->at = reader->raw;
-    reader->end = reader->raw + raw;
+    if (step != STEP_FRAME) return step;
+    fresh->next = reader->contents;
+    reader->contents = fresh;
+    reader->at = 0;
+    reader->position = reader->chunks.chunk_offset << POSITION_SHIFT;
     return STEP_FRAME;
 }
 
-// Reports what the header says about the stream first, one thing a call, and then reads its chunk.
-static Step follow_header(Reader *reader) {
-    ChunkHeader *header = &reader->header;
-    uint64_t start = reader->offset - sizeof *header, lost = header->lost_frames;
-    bool in_sequence = header->sequence == reader->sequence || reader->resynchronised;
-    reader->sequence = header->sequence;
-    reader->resynchronised = false;
-    if (!in_sequence) return damage(reader, start, "chunks are missing or out of order");
-    header->lost_frames = 0;
-    if (lost)
-        return SAY(reader, STEP_GAP,
-                   "a gap at byte %" PRIu64 ": %" PRIu64 " frames were not recorded", start, lost);
-    reader->has_header = false;
-    reader->sequence++;
-    if (header->kind == CHUNK_FRAMES) return read_frames(reader, start);
-    if (header->kind == CHUNK_OPEN) return cut_short(reader);
-    if (header->kind != CHUNK_END) return damage(reader, start, "a chunk is of an unknown kind");
-    reader->ended = true;
-    return getc(reader->file) == EOF ? STEP_END
-                                     : damage(reader, reader->offset, "bytes follow the end mark");
+Step weft_recording_next_part(Reader *reader, Part *part, Position *position) {
+    do {
+        while (!reader->contents || reader->at == reader->contents->size) {
+            Step step = load_chunk(reader);
+            if (step != STEP_FRAME) return step;
+        }
+        *part = weft_contents_part(reader->contents, &reader->at);
+        *position = reader->position++;
+    } while (*position < reader->start);
+    return STEP_FRAME;
+}
+
+// Whether the parts so far are given as a frame, now that this one has come.
+static bool ends_frame(const Reader *reader, const Part *part) {
+    if (part->header.ending == ENDS_FRAME) return true;
+    if (!reader->parts.count) return false;
+    if (part->header.ending == ENDS_IN_RESTORE) return !reader->joins_restores;
+    return part->header.ending == ENDS_IN_REWIND;
+}
+
+static Step gather_frame(Reader *reader, Frame *frame) {
+    Chunks *chunks = &reader->chunks;
+    for (bool first = true;;) {
+        Part part;
+        Position position;
+        size_t at = reader->at;
+        Step step = weft_recording_next_part(reader, &part, &position);
+        if (step != STEP_FRAME) return step;
+        if (part.header.ending == ENDS_IN_REWIND && !reader->can_seek && !reader->with_abandoned) {
+            chunks->ended = true;
+            reader->at = reader->contents->size;
+            return SAY(chunks, STEP_DAMAGE, "it has rewinds, so it must be a file that can seek");
+        }
+        bool abandoned = weft_timeline_abandons(reader, position);
+        if (abandoned && !reader->with_abandoned) {
+            frame->abandoned_before += part.header.ending == ENDS_FRAME;
+            continue;
+        }
+        // The frame at hand may have ended in a chunk that was passed over.
+        bool renumbered = part.header.number != frame->header.number && !reader->joins_restores;
+        if (reader->parts.count && (abandoned != frame->abandoned || renumbered)) {
+            reader->at = position % (1 << POSITION_SHIFT) ? at : 0;
+            reader->position--; // This part starts the next one.
+            return STEP_FRAME;
+        }
+        if (part.header.ending == ENDS_CHECKPOINT) continue;
+        if (first) frame->first_number = part.header.number;
+        first = false;
+        frame->header = part.header;
+        frame->abandoned = abandoned;
+        if (part.header.record_bytes && !array_make_room(HEAP, &reader->parts, 1))
+            return SAY(chunks, STEP_NO_MEMORY, "out of memory");
+        if (part.header.record_bytes) reader->parts.at[reader->parts.count++] = part;
+        if (ends_frame(reader, &part)) return STEP_FRAME;
+    }
 }
 
 Step weft_recording_next_(Reader *reader, Frame *frame) {
-    while (reader->at == reader->end) {
-        Step step = reader->ended        ? STEP_END
-                    : reader->has_header ? follow_header(reader)
-                                         : read_header(reader);
-        if (step != STEP_FRAME) return step;
-    }
-    *frame = weft_chunk_frame(reader->at, &reader->types);
-    reader->at = frame->end;
-    return STEP_FRAME;
+    reader->parts.count = 0;
+    if (reader->contents) free_chain(&reader->contents->next);
+    *frame = (Frame){0};
+    Step step = gather_frame(reader, frame);
+    frame->part = frame->parts_end = reader->parts.at;
+    if (step == STEP_FRAME && reader->parts.count) frame->parts_end += reader->parts.count;
+    return step;
 }

@@ -51,6 +51,9 @@ static int write_chunks(void *user) {
     // It then waits for an idle core when it wakes, rather than taking the bus thread's.
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
 #endif
+    mtx_lock(&recorder->mutex); // Which its creator holds until the file is open.
+    mtx_unlock(&recorder->mutex);
+    if (!recorder->threaded) return 0;
     weft_output_begin(&recorder->output, recorder->encoder.filter);
     mtx_lock(&recorder->mutex);
     while (recorder->written != recorder->filled || !recorder->stopping) {
@@ -111,16 +114,18 @@ static void hand_over(weft_recorder *recorder, bool last) {
 
 // The thread is woken as a dispatch begins, when the game's workers have nothing to do.
 static void begin_dispatch(uint32_t number, void *user) {
+    (void)number;
     weft_recorder *recorder = user;
     if (recorder->wakes) cnd_broadcast(&recorder->changed);
     recorder->wakes = false;
-    weft_encoder_dispatch(&recorder->encoder, number);
+    weft_encoder_dispatch(&recorder->encoder);
 }
 
 static void end_frame(uint64_t frame, double dt, const weft_report *report, void *user) {
+    (void)frame;
     weft_recorder *recorder = user;
     Chunk *chunk = recorder->encoder.chunk;
-    bool kept = weft_encoder_end_frame(&recorder->encoder, frame, dt, report);
+    bool kept = weft_encoder_end_frame(&recorder->encoder, dt, report);
     recorder->dropped += !kept;
     if (!recorder->threaded) {
         chunk->lost_before = !kept;
@@ -163,22 +168,25 @@ static weft_result cannot_write(weft_bus *bus, weft_result code, const char *cal
     return weft_bus_fail(bus, code, call, NULL, "cannot write %s: %s", path, strerror(error));
 }
 
+// The file is opened last, since that empties it.
 static weft_result start_thread(weft_recorder *recorder, const char *path) {
     weft_bus *bus = recorder->encoder.bus;
-    if (!weft_output_open(&recorder->output, path))
-        return cannot_write(bus, WEFT_UNAVAILABLE, CALL, path, recorder->output.error);
     bool has_mutex = mtx_init(&recorder->mutex, mtx_plain) == thrd_success;
-    bool has_condition = cnd_init(&recorder->changed) == thrd_success;
+    bool has_condition = cnd_init(&recorder->changed) == thrd_success, has_thread = false;
     recorder->chunk_started = now();
-    if (has_mutex && has_condition &&
-        thrd_create(&recorder->thread, write_chunks, recorder) == thrd_success) {
-        recorder->threaded = true;
-        return WEFT_OK;
+    if (has_mutex && has_condition) {
+        mtx_lock(&recorder->mutex);
+        has_thread = thrd_create(&recorder->thread, write_chunks, recorder) == thrd_success;
+        recorder->threaded = has_thread && weft_output_open(&recorder->output, path);
+        mtx_unlock(&recorder->mutex);
     }
+    if (recorder->threaded) return WEFT_OK;
+    if (has_thread) thrd_join(recorder->thread, NULL);
     if (has_mutex) mtx_destroy(&recorder->mutex);
     if (has_condition) cnd_destroy(&recorder->changed);
-    weft_output_close(&recorder->output, 0);
-    return weft_bus_fail(bus, WEFT_UNAVAILABLE, CALL, NULL, "the system would not start a thread");
+    return has_thread ? cannot_write(bus, WEFT_UNAVAILABLE, CALL, path, recorder->output.error)
+                      : weft_bus_fail(bus, WEFT_UNAVAILABLE, CALL, NULL,
+                                      "the system would not start a thread");
 }
 
 weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
@@ -200,8 +208,7 @@ weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
                                    .verdict = weft_encoder_verdict,
                                    .dispatch = begin_dispatch,
                                    .frame = end_frame,
-                                   .outside_delay = weft_encoder_delay,
-                                   .outside_repeat = weft_encoder_repeat,
+                                   .witness_ = &weft_encoder_witness,
                                    .user = made,
                                    .owner = made};
     weft_result result = weft_bus_observe(bus, &observer);
@@ -212,6 +219,13 @@ weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
     else
         weft_recorder_destroy(made);
     return result;
+}
+
+weft_result weft_recorder_checkpoint(weft_recorder *recorder, const void *bytes, size_t size) {
+    if (!bytes && size)
+        return weft_bus_fail(recorder->encoder.bus, WEFT_INVALID, "weft_recorder_checkpoint", NULL,
+                             "the bytes are NULL");
+    return weft_encoder_checkpoint(&recorder->encoder, bytes, size);
 }
 
 weft_result weft_recorder_save(weft_recorder *recorder, const char *path) {
@@ -227,6 +241,9 @@ weft_result weft_recorder_save(weft_recorder *recorder, const char *path) {
     for (uint64_t i = recorder->filled > kept ? recorder->filled - kept : 0; i < recorder->filled;
          i++)
         weft_output_write(&output, &recorder->chunks[i % recorder->chunk_count]);
+    Chunk unfinished = *recorder->encoder.chunk; // It may hold a rewind or a checkpoint.
+    unfinished.bytes.count = encoder_whole_bytes(&recorder->encoder);
+    weft_output_write(&output, &unfinished);
     weft_output_close(&output, 0);
     return output.error ? cannot_write(bus, WEFT_FULL, call, path, output.error) : WEFT_OK;
 }
@@ -236,7 +253,7 @@ weft_result weft_recorder_destroy(weft_recorder *recorder) {
     Encoder *encoder = &recorder->encoder;
     weft_unsubscribe_owner(encoder->bus, recorder);
     if (recorder->threaded) {
-        if (encoder->in_frame) encoder->chunk->bytes.count = encoder->frame_start;
+        encoder->chunk->bytes.count = encoder_whole_bytes(encoder);
         hand_over(recorder, true);
         thrd_join(recorder->thread, NULL);
         report_losses(recorder, recorder->output.unwritten, recorder->output.error);

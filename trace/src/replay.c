@@ -1,176 +1,206 @@
-// Two cursors walk each recorded frame: one feeds outside events in, and one checks what is
-// delivered.
+// A replay's life, and its way through the file; see replay.h.
+#include "replay.h"
+
 #include "catalog.h"
-#include "compare.h"
-#include "reader.h"
 
 #include <inttypes.h>
-#include <weft/release.h>
-#include <weft/text.h>
+#include <weft/state.h>
 
-#define REPLAY_CALL "weft_replay"
+enum { NOTE_KEY = 1, CHECKPOINT_ALIGNMENT = 16 };
 
-// Belongs to the bus thread.
-struct weft_replay {
-    weft_bus *bus;
-    weft_result result;
-    bool in_frame;
-    Frame feeding, checking;
-    Reader reader;
-};
-
-// What the application must hear even during a replay, as long as the simulation does not.
-static bool is_live(const weft_type *type, void *user) {
-    return type->critical && type->categories & WEFT_CATEGORY_APPLICATION &&
-           weft_bus_is_cosmetic(((weft_replay *)user)->bus, type);
+static void load_frame(weft_replay *replay) {
+    replay->progress = (Progress){.position = reader_position(&replay->reader)};
+    replay->step = weft_recording_next_(&replay->reader, &replay->frame);
+    Frame walk = replay->feeding = replay->checking = replay->frame;
+    for (Entry entry; weft_frame_next_(&walk, &entry);) continue;
+    replay->dispatches = walk.dispatches;
+    replay->doubt[0] = '\0';
 }
 
-static bool runs(const weft_replay *replay) {
-    return replay->in_frame && replay->result == WEFT_OK;
+static void check_event(const weft_observation *seen, void *replay) {
+    if (!seen->cosmetic) weft_replay_check(replay, seen);
 }
 
-static const char *show(const Entry *entry, char text[400]) {
-    if (!entry) return "nothing more";
-    weft_payload_text(entry->seen.type, entry->seen.payload, entry->seen.size, text, 400);
-    return text;
-}
-
-static bool has_same_layout(weft_replay *replay, const weft_type *recorded, const weft_type *live) {
-    const weft_field *field = weft_changed_field_(recorded, live, true);
-    char text[PRINTABLE_BYTES];
-    if (field)
-        replay->result = weft_bus_fail(replay->bus, WEFT_CONFLICT, REPLAY_CALL, live->name,
-                                       "the field %s has changed since the recording",
-                                       weft_printable_(field->name, text));
-    else if (recorded->size != live->size)
-        replay->result = weft_bus_fail(replay->bus, WEFT_CONFLICT, REPLAY_CALL, live->name,
-                                       "it had %zu bytes when it was recorded, and now has %zu",
-                                       recorded->size, live->size);
-    return replay->result == WEFT_OK;
-}
-
-static void diverge(weft_replay *replay, const Entry *recorded, const Entry *live,
-                    const weft_field *field) {
-    char a[400], b[400];
-    const Entry *either = live ? live : recorded;
-    replay->result =
-        weft_bus_fail(replay->bus, WEFT_DIVERGED, REPLAY_CALL, NULL,
-                      "event %" PRIu64 ":%" PRIu32 " differs%s%s: recorded %s, replayed %s",
-                      either->seen.frame, either->seen.index, field ? " in " : "",
-                      field ? field->name : "", show(recorded, a), show(live, b));
-}
-
-static void feed_entry(weft_replay *replay, weft_writer *writer, const Entry *entry) {
-    if (entry->kind == ENTRY_CANCEL) {
-        weft_cancel(writer, entry->when.tag);
-        return;
-    }
-    // An event of a type that is gone is found missing, unless it is cosmetic.
-    const weft_type *type = weft_bus_find_type(replay->bus, entry->seen.type->name);
-    if (!type || is_live(type, replay) || !has_same_layout(replay, entry->seen.type, type)) return;
-    if (weft_bus_is_owning(replay->bus, type)) {
-        if (!entry->seen.cosmetic)
-            replay->result =
-                weft_bus_fail(replay->bus, WEFT_CONFLICT, REPLAY_CALL, type->name,
-                              "it came from outside and owns memory, which a recording "
-                              "cannot hold; make it cosmetic, or post plain data");
-    } else if (entry->kind == ENTRY_REPEAT)
-        weft_writer_repeat(writer, entry->when, type, entry->seen.payload, entry->seen.size);
-    else if (entry->kind == ENTRY_DELAY)
-        weft_writer_delay(writer, entry->when, type, entry->seen.payload, entry->seen.size);
-    else
-        weft_writer_publish(writer, type, entry->seen.payload, entry->seen.size);
-}
-
-static void feed(uint32_t dispatch, void *user) {
-    weft_replay *replay = user;
-    weft_writer writer = weft_writer_feed(replay->bus);
-    Entry entry;
-    for (Frame ahead = replay->feeding;
-         runs(replay) && weft_frame_next_(&ahead, &entry) && entry.seen.dispatch <= dispatch;
-         replay->feeding = ahead)
-        if (entry.seen.origin == WEFT_FROM_OUTSIDE) feed_entry(replay, &writer, &entry);
-    weft_writer_end(&writer);
-}
-
-static void check_event(const weft_observation *seen, void *user) {
-    weft_replay *replay = user;
-    if (!runs(replay) || seen->cosmetic) return;
-    Entry recorded, live = {.seen = *seen};
-    if (!weft_frame_next_simulated_(&replay->checking, &recorded)) {
-        diverge(replay, NULL, &live, NULL);
-    } else if (strcmp(recorded.seen.type->name, seen->type->name) != 0) {
-        diverge(replay, &recorded, &live, NULL);
-    } else if (has_same_layout(replay, recorded.seen.type, seen->type)) {
-        const weft_field *field = weft_differing_field_(&live, &recorded);
-        if (field) diverge(replay, &recorded, &live, field);
-    }
-}
-
-static void check_end(uint64_t frame, double dt, const weft_report *report, void *user) {
+static void finish_replayed_frame(uint64_t frame, double dt, const weft_report *report, void *user) {
     (void)frame, (void)dt, (void)report;
     weft_replay *replay = user;
-    Entry recorded;
-    if (runs(replay) && weft_frame_next_simulated_(&replay->checking, &recorded))
-        diverge(replay, &recorded, NULL, NULL);
-    replay->in_frame = false;
+    if (!replay_runs(replay)) return;
+    if (!replay->progress.begun) { // The game is not following the recording.
+        replay->feeding = replay->checking = replay->frame;
+        replay->progress = (Progress){.position = replay->progress.position};
+        return;
+    }
+    weft_replay_check(replay, NULL);
+    replay->under_way = true;
+    replay->elastic |= replay->progress.live != replay->dispatches;
+    if (replay->result == WEFT_OK) load_frame(replay);
+}
+
+static void move_progress(Stream *stream, Progress *progress) {
+    uint64_t *numbers[] = {&progress->position, &progress->fed,  &progress->checked,
+                           &progress->recorded, &progress->live, &progress->begun};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) move_number(stream, numbers[i], 8);
+}
+
+static weft_note_ note_progress(void *user) {
+    weft_replay *replay = user;
+    move_progress(&(Stream){.out = replay->note, .end = sizeof replay->note}, &replay->progress);
+    return (weft_note_){NOTE_KEY, replay->note, sizeof replay->note};
+}
+
+static void resume(weft_replay *replay, Progress progress) {
+    if (!weft_recording_seek_(&replay->reader, progress.position)) {
+        replay->result = weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, REPLAY_CALL, NULL,
+                                       "following a rewind needs a file that can seek");
+        return;
+    }
+    load_frame(replay);
+    replay->progress = progress;
+    Entry entry;
+    while (progress.fed-- && weft_frame_next_(&replay->feeding, &entry)) continue;
+    while (progress.checked-- && weft_frame_next_simulated_(&replay->checking, &entry)) continue;
+}
+
+// A state from before the replay began takes it back to its start. A difference stays found.
+static void follow_rewind(const weft_past_ *past, void *user) {
+    weft_replay *replay = user;
+    if (replay->seeking || replay->result != WEFT_OK) return;
+    weft_note_ note = weft_past_note_(past, NOTE_KEY);
+    Progress progress = {.position = FIRST_POSITION};
+    if (note.bytes) move_progress(&(Stream){.in = note.bytes, .end = note.size}, &progress);
+    resume(replay, progress);
 }
 
 weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **replay) {
     const char *call = "weft_replay_create";
+    static const weft_witness_ witness = {.note = note_progress, .rewound = follow_rewind};
     *replay = NULL;
     if (!path) return weft_bus_fail(bus, WEFT_INVALID, call, NULL, "the path is NULL");
     weft_replay *made = weft_trace_allocate(bus, sizeof *made, call);
     if (!made) return WEFT_NO_MEMORY;
     made->bus = bus;
+    made->reader.joins_restores = true;
     weft_result result = weft_recording_open_(&made->reader, fopen(path, "rb"));
     if (result != WEFT_OK)
-        weft_bus_fail(bus, result, call, NULL, "%s: %s", path, made->reader.message);
-    else if (made->reader.filtered)
+        weft_bus_fail(bus, result, call, NULL, "%s: %s", path, made->reader.chunks.message);
+    else if (made->reader.chunks.filtered)
         result =
             weft_bus_fail(bus, WEFT_INVALID, call, NULL, "%s: it was recorded with a filter", path);
     else
         result = weft_bus_observe(bus, &(weft_observer_desc){.event = check_event,
-                                                             .dispatch = feed,
-                                                             .frame = check_end,
+                                                             .frame = finish_replayed_frame,
                                                              .user = made,
-                                                             .owner = made});
+                                                             .owner = made,
+                                                             .witness_ = &witness});
     if (result != WEFT_OK) {
         weft_replay_destroy(made);
         return result;
     }
-    weft_bus_set_gate(bus, is_live, made);
+    weft_bus_set_feeder_(bus, &weft_replay_feeder, made);
+    load_frame(made);
     *replay = made;
     return WEFT_OK;
 }
 
 void weft_replay_destroy(weft_replay *replay) {
     if (!replay) return;
-    if (weft_unsubscribe_owner(replay->bus, replay)) weft_bus_set_gate(replay->bus, NULL, NULL);
+    const weft_allocator *allocator = weft_bus_allocator(replay->bus);
+    weft_unsubscribe_owner(replay->bus, replay);
+    weft_bus_set_feeder_(replay->bus, NULL, replay);
     weft_recording_close_(&replay->reader);
-    weft_free(weft_bus_allocator(replay->bus), replay, sizeof *replay);
+    weft_free(allocator, replay->checkpoint, replay->checkpoint_bytes);
+    weft_free(allocator, replay, sizeof *replay);
+}
+
+static weft_result report_step(weft_replay *replay, Step step, const char *call) {
+    return weft_bus_fail(replay->bus, step == STEP_NO_MEMORY ? WEFT_NO_MEMORY : WEFT_DAMAGED, call,
+                         NULL, "the recording stops here: %s", replay->reader.chunks.message);
+}
+
+// A game that restores may do so before or after it asks for the frame.
+static bool has_number(const Frame *frame, uint64_t number) {
+    bool found = number == frame->first_number || number == frame->header.number;
+    for (const Part *part = frame->part; part != frame->parts_end; part++)
+        found |= part->header.number == number;
+    return found;
 }
 
 bool weft_replay_next(weft_replay *replay, double *dt) {
-    replay->in_frame = false;
-    if (replay->result != WEFT_OK) return false;
-    Step step = weft_recording_next_(&replay->reader, &replay->feeding);
-    if (step != STEP_FRAME && step != STEP_END)
-        weft_bus_fail(replay->bus, WEFT_DAMAGED, REPLAY_CALL, NULL, "the recording stops here: %s",
-                      replay->reader.message);
-    if (step == STEP_GAP || step == STEP_DAMAGE) replay->result = WEFT_DAMAGED;
-    if (step != STEP_FRAME) return false;
-    uint64_t frame = replay->feeding.header.number;
-    if (frame != weft_bus_frame(replay->bus))
+    if (replay->result != WEFT_OK || replay->step == STEP_END) return false;
+    if (replay->step != STEP_FRAME) {
+        weft_result result = report_step(replay, replay->step, REPLAY_CALL);
+        if (replay->step != STEP_CUT_SHORT) replay->result = result;
+        replay->step = STEP_END;
+        return false;
+    }
+    if (!has_number(&replay->frame, weft_bus_frame(replay->bus)))
         replay->result =
             weft_bus_fail(replay->bus, WEFT_DIVERGED, REPLAY_CALL, NULL,
                           "the recording is at frame %" PRIu64 ", but the bus is at %" PRIu64,
-                          frame, weft_bus_frame(replay->bus));
-    replay->checking = replay->feeding;
-    *dt = replay->feeding.header.dt;
-    return replay->in_frame = replay->result == WEFT_OK;
+                          replay->frame.first_number, weft_bus_frame(replay->bus));
+    *dt = replay->frame.header.dt;
+    replay->progress.begun = true;
+    return replay->result == WEFT_OK;
 }
 
 weft_result weft_replay_result(const weft_replay *replay) {
     return replay->result;
+}
+
+static weft_result enter_checkpoint(weft_replay *replay, const Part *part, const char *call) {
+    const weft_allocator *allocator = weft_bus_allocator(replay->bus);
+    Stream stream = {.in = part->records, .end = (size_t)part->header.record_bytes};
+    Blob state = {0};
+    move_blob(&stream, &state, 8);
+    size_t size = stream.end - stream.at;
+    void *copy = size ? weft_allocate(allocator, size, CHECKPOINT_ALIGNMENT) : NULL;
+    if (size && !copy)
+        return weft_bus_fail(replay->bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
+    replay->seeking = true;
+    weft_result result = weft_bus_rewind(replay->bus, state.bytes, (size_t)state.size);
+    if (result != WEFT_OK) {
+        weft_free(allocator, copy, size);
+        return result;
+    }
+    weft_bus_end_resimulation(replay->bus);
+    weft_free(allocator, replay->checkpoint, replay->checkpoint_bytes);
+    replay->checkpoint = size ? memcpy(copy, stream.in + stream.at, size) : NULL;
+    replay->checkpoint_bytes = size;
+    return WEFT_OK;
+}
+
+weft_result weft_replay_seek(weft_replay *replay, uint64_t frame, weft_checkpoint *checkpoint) {
+    const char *call = "weft_replay_seek";
+    Reader *reader = &replay->reader;
+    *checkpoint = (weft_checkpoint){0};
+    if (!reader->can_seek)
+        return weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, call, NULL, "the file cannot seek");
+    Progress before = replay->progress;
+    Position found;
+    Part part;
+    replay->step = STEP_END; // Its frame is gone.
+    Step step = weft_timeline_find_checkpoint(reader, frame, &found);
+    if (step == STEP_FRAME && weft_recording_seek_(reader, found))
+        step = weft_recording_next_part(reader, &part, &found);
+    else if (step == STEP_FRAME)
+        step = STEP_END;
+    weft_result result = step == STEP_FRAME ? enter_checkpoint(replay, &part, call)
+                         : step != STEP_END ? report_step(replay, step, call)
+                                            : weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, call, NULL,
+                                                            "the recording has no checkpoint");
+    replay->seeking = false;
+    resume(replay, result == WEFT_OK ? (Progress){.position = found} : before);
+    if (result != WEFT_OK) return result;
+    replay->result = WEFT_OK;
+    *checkpoint = (weft_checkpoint){replay->checkpoint, replay->checkpoint_bytes};
+    return WEFT_OK;
+}
+
+void weft_replay_set_watcher(weft_replay *replay, weft_handler *watcher, void *user) {
+    replay->watcher = watcher;
+    replay->watcher_user = user;
+}
+
+weft_result weft_replay_poll(weft_replay *replay) {
+    return weft_bus_dispatch_outside_(replay->bus);
 }

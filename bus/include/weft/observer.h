@@ -59,10 +59,13 @@ typedef struct weft_observer_desc {
     weft_subscription *id; ///< Receives the id for weft_unsubscribe, if not NULL.
     /// When an outside writer's repeat takes effect.
     void (*outside_repeat)(weft_when when, const weft_event *event, void *user);
+    /// When weft_bus_rewind has gone back to `frame`. It may do what a handler may.
+    void (*rewind)(uint64_t frame, void *user);
+    const struct weft_witness_ *witness_;
 } weft_observer_desc;
 
 /// Adds an observer, starting with the next event. While there is one, the bus's writer is flushed
-/// around each event. Errors: WEFT_INVALID, WEFT_NO_MEMORY.
+/// around each event, unless it has only `rewind`, which costs nothing. Errors: WEFT_INVALID, WEFT_NO_MEMORY.
 WEFT_API weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc);
 
 /// Marks a type as lying outside the simulation. Its events, and all that they cause, are observed
@@ -78,8 +81,9 @@ typedef bool weft_gate(const weft_type *type, void *user);
 /// Discards the outside events, delays and cancels whose type `gate` refuses. NULL admits all.
 WEFT_API void weft_bus_set_gate(weft_bus *bus, weft_gate *gate, void *user);
 
-/// weft_writer_open for events that pass any gate. What it flushes in an observer's `dispatch`
-/// callback enters that very dispatch. Thread: any.
+/// weft_writer_open for events that pass the gate, and are never held. What it flushes in an
+/// observer's `dispatch` callback enters that very dispatch. A replay has the recorded ones already,
+/// and so admits only those that are cosmetic. Thread: any.
 WEFT_API weft_writer weft_writer_feed(weft_bus *bus);
 
 WEFT_END_C

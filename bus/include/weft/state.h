@@ -1,4 +1,4 @@
-// Discarding, saving and restoring what is pending. Every call belongs to the bus thread.
+// Discarding, saving, restoring and rewinding what is pending. Every call belongs to the bus thread.
 #ifndef WEFT_STATE_H
 #define WEFT_STATE_H
 
@@ -19,11 +19,28 @@ WEFT_API weft_result weft_bus_discard(weft_bus *bus, const weft_type *type);
 WEFT_API weft_result weft_bus_save(weft_bus *bus, void *buffer, size_t capacity, size_t *size);
 
 /// Replaces all that weft_bus_save covers with what it once wrote, in any process and in this or an
-/// earlier release. The budget must hold the old and the new events at once.
+/// earlier release. It is a move in the game, such as a retry: hashes and recordings go on, and a
+/// replay expects the game to repeat it. The budget must hold the old and the new events at once.
 /// Errors, which leave the bus as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_UNREGISTERED for a type or
 /// a reader, WEFT_CONFLICT if a type's size or fields changed or it now owns memory, WEFT_FULL, and
 /// WEFT_BUSY or WEFT_NO_MEMORY as for saving.
 WEFT_API weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size);
+
+/// weft_bus_restore as if nothing later had ever happened, for rollback, a new match or seeking.
+/// Hashes and weft_bus_next_id go back too, readers with no name are emptied, and a recording marks
+/// what came since as abandoned. Subscriptions stay, and observers are told. Errors: as there.
+WEFT_API weft_result weft_bus_rewind(weft_bus *bus, const void *buffer, size_t size);
+
+/// Whether a rewind has abandoned an earlier run of the current frame.
+/// Thread: the bus thread, or work that it joins.
+WEFT_API bool weft_bus_is_resimulating(const weft_bus *bus);
+
+/// Forgets the frames that rewinds have abandoned, so that what follows is new, as in a new match.
+WEFT_API void weft_bus_end_resimulation(weft_bus *bus);
+
+/// With `hold`, outside events wait whenever a frame is being simulated again, and arrive in the
+/// first new one. Those of weft_writer_feed do not wait.
+WEFT_API void weft_bus_hold_outside(weft_bus *bus, bool hold);
 
 WEFT_END_C
 #endif

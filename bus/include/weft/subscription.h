@@ -123,6 +123,9 @@ WEFT_API weft_sent weft_bus_ask(weft_bus *bus, const weft_type *type, void *payl
 #define weft_subscribe(bus, T, ...) \
     weft_bus_subscribe(bus, weft_typeof(T), &(weft_subscription_desc){__VA_ARGS__})
 
+// Whether anything subscribes to this very key.
+WEFT_API bool weft_bus_has_key_listener_(const weft_bus *bus, const weft_type *type, uint64_t key);
+
 // weft_bus_send for a payload that is built in place.
 WEFT_API weft_sent weft_bus_send_built_(weft_bus *bus, const weft_type *type, size_t size,
                                         weft_builder_ *build, void *from);

@@ -44,6 +44,7 @@ typedef struct weft_type {
     const weft_field *fields; ///< For text, hashes and recordings; see WEFT_FIELDS.
     weft_key key;             ///< For subscriptions to one target; see WEFT_KEY.
     bool owning_;             ///< Set in C++ for a type that cannot be copied as bytes.
+    bool addressed_;          ///< Set for a scene's requests, which must find their scene.
 } weft_type;
 
 /// The header in front of a payload. Read it through the functions below. It lives, like the
@@ -111,6 +112,9 @@ WEFT_API bool weft_event_in(const weft_bus *bus, const weft_event *event, uint64
 #else
 #define weft_payload_unchecked(event, T) weft_payload(event, T)
 #endif
+
+// What a saved state knows a layout by. `type` is a bus's own copy.
+WEFT_API uint64_t weft_type_fingerprint_(const weft_type *type);
 
 // Gives a descriptor the id that registering it would. Returns whether it is valid.
 WEFT_API bool weft_type_identify_(weft_type *type);

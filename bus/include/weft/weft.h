@@ -80,7 +80,8 @@ WEFT_API const weft_allocator *weft_bus_allocator(const weft_bus *bus);
 WEFT_API weft_result weft_bus_on_trim(weft_bus *bus, void (*trim)(void *user), void *user,
                                       const void *owner);
 
-/// Gives 1, 2, 3 and so on, for libraries whose instances must differ on one bus.
+/// Gives 1, 2, 3 and so on, for libraries whose instances must differ on one bus. A rewind
+/// takes the count back.
 /// Thread: the bus thread.
 WEFT_API uint64_t weft_bus_next_id(weft_bus *bus);
 

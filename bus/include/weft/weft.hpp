@@ -8,6 +8,7 @@
 
 // Each comes after those that it needs, so that an error does not open with a long chain of includes.
 // clang-format off
+#include "writer.h"
 #include "cpp/type.hpp"
 #include "cpp/publish.hpp"
 #include "cpp/range.hpp"

@@ -115,7 +115,7 @@ WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_
 
 /// weft_publish for an existing struct.
 #define weft_publish_value(writer, T, pointer) \
-    WEFT_JOIN_(T, _weft_publish)(writer, weft_typeof(T), pointer)
+    WEFT_JOIN_(T, _weft_publish)(writer, weft_typeof(T) + 0 * WEFT_PLAIN_SIZEOF_(T), pointer)
 
 /// weft_writer_emplace for a declared type. `size` counts the struct and the bytes that follow it.
 #define weft_emplace(writer, T, size) ((T *)weft_writer_emplace(writer, weft_typeof(T), size))

@@ -20,6 +20,7 @@ typedef struct Tour {
     uint64_t stop_serial;      // away meanwhile.
 
     bool watched;
+    bool cosmetic;       // As the batch began, since each event is described more than once.
     uint32_t indexes[2]; // Those of the first events; see Watch.
     uint64_t cause;      // Of what span handlers publish.
 } Tour;
@@ -87,7 +88,7 @@ static void visit_each(Tour *tour, Visit *visit, uint32_t indexes[2]) {
             memmove(event_bytes(event), payload, at->size);
             tour->delivery = (Delivery){event, &batch->stretches[at->stretch]};
             weft_observation seen = {.event = event};
-            if (tour->watched) weft_watch_describe(&seen, batch->audience, indexes);
+            if (tour->watched) weft_watch_describe(&seen, batch->audience, tour->cosmetic, indexes);
             visit(tour, &seen, nth++);
             memmove(payload, event_bytes(event), at->size); // It may have been amended.
         }
@@ -147,6 +148,7 @@ weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *v
                  .spans = spans,
                  .verdicts = verdicts,
                  .watched = dispatcher->watch.on,
+                 .cosmetic = batch->audience->cosmetic,
                  .indexes = {dispatcher->watch.indexes[0], dispatcher->watch.indexes[1]}};
     Delivery *outer = dispatcher->current;
     uint64_t outer_cause = writer_cause(&dispatcher->loop.writer);

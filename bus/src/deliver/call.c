@@ -12,6 +12,11 @@ NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *even
     if (type->desc.command && !audience->handler_count)
         weft_fail(&dispatcher->counts->reporter, WEFT_UNHANDLED, "weft_dispatch", type->desc.name,
                   "the command has no handler");
+    if (type->desc.addressed_ && dispatcher->restored_by)
+        weft_fail(&dispatcher->counts->reporter, WEFT_STALE, dispatcher->restored_by,
+                  type->desc.name,
+                  "the state held a request for a scene that is gone; save that with "
+                  "weft_scene_save, and give it to the new one with weft_scene_restore");
     Route fallback = dispatcher->fallback;
     if (fallback.call) fallback.call(event, &dispatcher->loop.writer, fallback.user);
 }

@@ -13,7 +13,7 @@ void weft_dispatcher_init(Dispatcher *dispatcher, const Wave *wave, const Clock 
     dispatcher->types = types;
     dispatcher->counts = counts;
     dispatcher->allocator = allocator;
-    dispatcher->outlets = (Outlets){NULL, types, allocator, &counts->reporter};
+    dispatcher->outlets = (Outlets){NULL, types, clock, allocator, &counts->reporter};
     weft_subscriptions_init(&dispatcher->subscriptions);
 }
 
@@ -80,8 +80,10 @@ void weft_dispatcher_trim(Dispatcher *dispatcher) {
     subscriptions_sweep(dispatcher);
     EACH_DISPATCHER_ARRAY(array_trim, dispatcher);
     weft_subscriptions_trim(&dispatcher->subscriptions, dispatcher->allocator);
-    for (weft_outlet *outlet = dispatcher->outlets.first; outlet; outlet = outlet->next)
+    for (weft_outlet *outlet = dispatcher->outlets.first; outlet; outlet = outlet->next) {
         weft_latests_trim(outlet);
+        weft_heard_trim(&outlet->heard, dispatcher->allocator);
+    }
     for (weft_reader *reader = dispatcher->readers.first; reader; reader = reader->next)
         weft_reader_trim(reader);
     map_trim(dispatcher->allocator, &dispatcher->readers.by_name);

@@ -55,21 +55,36 @@ typedef struct Batches {
     void *single;            // Room for one event, to give a packed payload a header.
 } Batches;
 
+enum { SERIES_EVENTS = 256, SERIES_BYTES = 4096 };
+
+/// Events that the observers have yet to be told of; see watch.c.
+typedef struct Series {
+    const Stretch *source; // NULL unless it may go on,
+    uint64_t header;       // with events like this,
+    size_t count, room;
+    uint64_t cause, horizon; // Of what the first one's handlers publish; see weft_watch_event.
+    bool in_handler;         // The last has no verdict yet.
+    weft_observation first;
+    uint8_t verdicts[SERIES_EVENTS];
+    unsigned char payloads[SERIES_BYTES];
+} Series;
+
 /// Observers and the profiler. While neither is in use, no route leads to them.
 typedef struct Watch {
     bool on;    // There are observers, or profiling is on.
     bool zones; // Handlers are timed or hooked.
     bool profiled;
+    bool in_series; // Every observer can take its events so.
     uint32_t indexes[2];      // The next in this frame: of the simulation, and cosmetic.
-    weft_observation seen;    // For the loop,
-    const Stretch *described; // which describes each stretch of a wave once.
     weft_profile_desc profile;
+    Series series;
 } Watch;
 
 /// A bus's outlets, and all that they need of it.
 typedef struct Outlets {
     weft_outlet *first;
     const Types *types;
+    const Clock *clock;
     const weft_allocator *allocator;
     Reporter *reporter;
 } Outlets;
@@ -85,6 +100,7 @@ struct Dispatcher {
     Delivery *current; // The innermost.
     uint32_t depth;    // Dispatches and sends under way.
     uint32_t send_depth;
+    const char *restored_by; // The call that has loaded a state, until the next dispatch has ended.
 
     const Wave *wave;
     const Clock *clock;

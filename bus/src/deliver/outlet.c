@@ -23,10 +23,17 @@ static bool push_ring(weft_outlet *outlet, const Type *type, const weft_event *e
 void weft_outlet_push(weft_outlet *outlet, Latest *latest, const weft_event *event) {
     const Type *type = outlet->home->types->by_id[event->type_];
     if (outlet->muted && !type->desc.critical) return;
+    const Outlets *home = outlet->home;
+    bool once = outlet->heard.count && !latest;
+    uint64_t key = once ? weft_heard_key(type, event) : 0;
+    if (once && weft_heard_repeats(&outlet->heard, home->clock->step, key)) return;
     if (!push_ring(outlet, type, event) && !(latest && weft_latest_push(outlet, latest, event))) {
         count_drop(outlet);
         return;
     }
+    if (once && !weft_heard_add(&outlet->heard, home->allocator, home->clock->step, key))
+        weft_fail(home->reporter, WEFT_NO_MEMORY, "weft_dispatch", type->desc.name,
+                  "the allocator failed, so an outlet may pass this event again after a rewind");
     uint32_t bell = load_seq_cst(&outlet->bell);
     // Relaxed: a receiver who then misses the event looks again before it sleeps.
     if (bell == BELL_SLEEPING && cas_relaxed(&outlet->bell, &bell, BELL_QUIET))
@@ -62,10 +69,25 @@ void weft_outlet_close(weft_outlet *outlet) {
     *(outlet->previous ? &outlet->previous->next : &outlets->first) = outlet->next;
     if (outlet->next) outlet->next->previous = outlet->previous;
     weft_latests_destroy(outlet);
+    weft_heard_destroy(&outlet->heard, outlets->allocator);
     weft_free(outlets->allocator, outlet->ring, outlet->capacity);
     weft_free(outlets->allocator, outlet, sizeof *outlet);
 }
 
 void weft_outlet_set_muted(weft_outlet *outlet, bool muted) {
     outlet->muted = muted;
+}
+
+weft_result weft_outlet_skip_repeats(weft_outlet *outlet, uint32_t frames) {
+    const char *call = "weft_outlet_skip_repeats";
+    const Outlets *home = outlet->home;
+    if (frames > MOST_ROLLBACK_FRAMES)
+        return weft_fail(home->reporter, WEFT_INVALID, call, NULL, "frames is past %d",
+                         MOST_ROLLBACK_FRAMES);
+    Heard fresh = {0};
+    if (!weft_heard_create(&fresh, home->allocator, frames))
+        return weft_fail_plainly(home->reporter, WEFT_NO_MEMORY, call, NULL);
+    weft_heard_destroy(&outlet->heard, home->allocator);
+    outlet->heard = fresh;
+    return WEFT_OK;
 }

@@ -115,3 +115,8 @@ void weft_readers_end_restore(Dispatcher *dispatcher, bool succeeded) {
         reader->quick_room = 0;
     }
 }
+
+void weft_readers_empty_unnamed(Dispatcher *dispatcher) {
+    for (weft_reader *reader = dispatcher->readers.first; reader; reader = reader->next)
+        if (!reader->name[0]) empty_pile(&reader->unread);
+}

@@ -97,3 +97,6 @@ void weft_readers_discard(Dispatcher *dispatcher, const Type *only);
 
 /// Ends a restore. If it `succeeded`, each named reader's `spare` replaces what it had not read.
 void weft_readers_end_restore(Dispatcher *dispatcher, bool succeeded);
+
+/// For a rewind, which has nothing to give those that a state does not hold.
+void weft_readers_empty_unnamed(Dispatcher *dispatcher);

@@ -3,6 +3,7 @@
 #include "list.h"
 #include "outlet.h"
 #include "route.h"
+#include "watch.h"
 
 void weft_subscriptions_init(Subscriptions *all) {
     static _Atomic(uint32_t) bus_count;
@@ -10,12 +11,20 @@ void weft_subscriptions_init(Subscriptions *all) {
     all->first_id = scatter(scatter(number + 1)) >> 2 | UINT64_C(1) << 62;
 }
 
+// One that only waits for rewinds is a hook, and leaves the routes as they are.
+static bool watches_events(const weft_observer_desc *observer) {
+    return observer && (!observer->rewind || observer->event || observer->verdict ||
+                        observer->dispatch || observer->frame || observer->outside_delay ||
+                        observer->outside_repeat);
+}
+
 static void change_list(Dispatcher *dispatcher, Subscriber *subscriber, bool adding) {
     Subscriptions *all = &dispatcher->subscriptions;
     Subscriber *(*change)(Subscriber *, Subscriber *) = adding ? weft_list_add : weft_list_remove;
     uint32_t step = adding ? 1 : UINT32_MAX;
     Audience *audience = subscriber->audience;
-    if (subscriber->observer) {
+    if (watches_events(subscriber->observer)) {
+        watch_end_series(dispatcher);
         all->observers = change(all->observers, subscriber);
         weft_routes_follow_watch(dispatcher);
     } else if (!audience && !subscriber->categories) {

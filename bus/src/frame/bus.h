@@ -13,6 +13,8 @@ struct weft_bus {
     uint32_t max_waves;
     uint32_t frames_since_trim;
     uint64_t last_id;
+    uint64_t first_new_step; // The steps before it have been run before, if a rewind led to them.
+    bool holds_outside;      // While they are run again.
     weft_waker ringer;      // What weft_bus_wait arms,
     _Atomic(uint32_t) bell; // and how often a producer has called it.
     weft_tether_ tethers;   // The head of their ring.
@@ -46,6 +48,10 @@ weft_result weft_bus_strike(weft_bus *bus, const weft_type *type, const char *ca
 
 /// The function of the bus's own waker. In idle.c.
 void weft_bus_ring(void *bell);
+
+/// Takes the outside events of a first wave past the gates, and shows them to the witnesses. In
+/// inlet.c.
+void weft_bus_admit(weft_bus *bus);
 
 /// Logs the producers' failures, and adds them to the report. In dispatch.c.
 void weft_bus_report_faults(weft_bus *bus);

@@ -3,6 +3,7 @@
 #include "../../include/weft/text.h"
 #include "../deliver/outlet.h"
 #include "../deliver/route.h"
+#include "../deliver/watch.h"
 #include "bus.h"
 
 weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
@@ -99,17 +100,18 @@ void weft_bus_set_fallback(weft_bus *bus, weft_handler *fallback, void *user) {
     ON_BUS_THREAD(bus, "weft_bus_set_fallback", bus->dispatcher.fallback = (Route){fallback, user});
 }
 
-void weft_bus_set_gate(weft_bus *bus, weft_gate *gate, void *user) {
-    ON_BUS_THREAD(bus, "weft_bus_set_gate", bus->order.gate = (Gate){gate, user});
-}
-
 weft_result weft_bus_set_cosmetic(weft_bus *bus, const weft_type *type, bool cosmetic) {
     const char *call = "weft_bus_set_cosmetic";
     const Type *known = type_find(&bus->producers.types, type);
     if (!known)
         return weft_fail_plainly(reporter_of(bus), WEFT_UNREGISTERED, call, weft_type_name(type));
-    ON_BUS_THREAD(bus, call, audience_of(&bus->dispatcher, known)->cosmetic = cosmetic);
+    ON_BUS_THREAD(bus, call, watch_end_series(&bus->dispatcher);
+                  audience_of(&bus->dispatcher, known)->cosmetic = cosmetic);
     return WEFT_OK;
+}
+
+void weft_bus_end_series_(weft_bus *bus) {
+    watch_end_series(&bus->dispatcher);
 }
 
 static weft_result set_profile(Dispatcher *dispatcher, const weft_profile_desc *desc,

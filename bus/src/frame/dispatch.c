@@ -1,9 +1,9 @@
 // Dispatches and frames: has order/ make wave after wave, and deliver/ deliver each.
 #include "../../include/weft/current.h"
+#include "../../include/weft/state.h"
+#include "../base/number.h"
 #include "../deliver/watch.h"
 #include "release.h"
-
-#include <float.h>
 
 static const char *first_type_name(const weft_bus *bus, Records records) {
     FOR_RECORDS (record, records.begin, records.end) {
@@ -48,6 +48,9 @@ static bool dispatch_wave(weft_bus *bus, const char *call) {
     weft_order_fill(order, &bus->clock);
     if (order->merge.duplicates || order->merge.ties.unsettled) report_duplicates(bus, call);
     if (order->wave.stretches.count) {
+        if (bus->clock.wave == 0 && order->merge.flags & FROM_OUTSIDE) weft_bus_admit(bus);
+        if (order->wave.needs.tallies)
+            weft_coalesce(&order->tallies, &order->wave, order->types, order->counts);
         reporter_of(bus)->frame.waves++;
         weft_deliver_wave(&bus->dispatcher);
         if (order->merge.flags & HOLDS_OWNED) weft_release_wave(bus);
@@ -101,20 +104,26 @@ void weft_bus_report_faults(weft_bus *bus) {
     weft_faults_report(&producers->faults, &producers->types, &bus->counts, advice);
 }
 
-static weft_result dispatch_all(weft_bus *bus, const char *call) {
+static weft_result run_dispatch(weft_bus *bus, const char *call) {
     Dispatcher *dispatcher = &bus->dispatcher;
     Order *order = &bus->order;
-    if (dispatcher->depth) return weft_dispatcher_fail_busy(dispatcher, call);
+    bool counts = !order->only_outside;
+    order->merge.holds_outside =
+        bus->holds_outside && weft_bus_is_resimulating(bus) && !order->gate.feeder;
     lanes_disarm(&bus->producers.lanes);
     weft_writer *before = weft_writer_use(&dispatcher->loop.writer);
     dispatcher->depth++;
-    if (dispatcher->watch.on) weft_watch_dispatch(dispatcher);
+    if (dispatcher->watch.on && counts) weft_watch_dispatch(dispatcher);
     weft_result result = dispatch_waves(bus, call);
     dispatcher->depth--;
     bus->clock.wave = 0;
-    bus->clock.dispatch++;
     merge_forget_walks(&order->merge);
-    order->merge.carried_before = dispatcher->loop.writer.index_;
+    order->merge.holds_outside = false;
+    if (counts) {
+        bus->clock.dispatch++;
+        order->merge.carried_before = dispatcher->loop.writer.index_;
+        dispatcher->restored_by = NULL;
+    }
     subscriptions_sweep(dispatcher);
     weft_writer_use(before);
     reporter_of(bus)->frame.unjoined =
@@ -128,10 +137,60 @@ static weft_result dispatch_all(weft_bus *bus, const char *call) {
     return result;
 }
 
+// Leaves the bus writer's blocks from `begin` on out of the next dispatch.
+static void set_aside(weft_bus *bus, uint64_t begin) {
+    Merge *merge = &bus->order.merge;
+    weft_writer_flush(&bus->dispatcher.loop.writer);
+    merge->aside_begin = begin;
+    merge->aside_end = bus->dispatcher.loop.writer.index_;
+    merge->aside_root = ROOT_HELD;
+}
+
+// The recorded frame may have had dispatches that the game has left out. They come first, and so
+// before what it has published for this one.
+static NOINLINE weft_result dispatch_fed(weft_bus *bus, bool last, const char *call) {
+    Merge *merge = &bus->order.merge;
+    const Gate *gate = &bus->order.gate;
+    set_aside(bus, merge->carried_before);
+    bool without_outside = bus->order.without_outside;
+    bus->order.without_outside = false;
+    while (gate->feeder && gate->feeder->catch_up(last, gate->feeder_user)) run_dispatch(bus, call);
+    bus->order.without_outside = without_outside;
+    if (gate->feeder)
+        gate->feeder->feed(last, merge->aside_begin != merge->aside_end, gate->feeder_user);
+    merge->aside_root = ROOT_OWN;
+    weft_result result = run_dispatch(bus, call);
+    merge->aside_end = 0;
+    return result;
+}
+
+// The `last` one ends the frame.
+static weft_result dispatch_all(weft_bus *bus, bool last, const char *call) {
+    if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
+    return bus->order.gate.feeder ? dispatch_fed(bus, last, call) : run_dispatch(bus, call);
+}
+
+static weft_result dispatch_outside(weft_bus *bus, const char *call) {
+    if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
+    set_aside(bus, 0);
+    bus->order.only_outside = true;
+    weft_result result = run_dispatch(bus, call);
+    bus->order.only_outside = false;
+    bus->order.merge.aside_end = 0;
+    return result;
+}
+
+weft_result weft_bus_dispatch_outside_(weft_bus *bus) {
+    const char *call = "weft_replay_poll";
+    weft_result result;
+    ON_BUS_THREAD(bus, call, result = dispatch_outside(bus, call));
+    return result;
+}
+
 weft_result weft_dispatch(weft_bus *bus) {
     const char *call = "weft_dispatch";
     weft_result result;
-    ON_BUS_THREAD(bus, call, result = dispatch_all(bus, call));
+    ON_BUS_THREAD(bus, call, result = dispatch_all(bus, false, call));
     return result;
 }
 
@@ -146,15 +205,16 @@ static weft_report finish_frame(weft_bus *bus, double dt, const char *call) {
     Dispatcher *dispatcher = &bus->dispatcher;
     if (dispatcher->depth)
         return (weft_report){.result = weft_dispatcher_fail_busy(dispatcher, call)};
-    if (!(dt >= 0 && dt <= DBL_MAX))
+    if (!is_duration(dt))
         return (weft_report){.result =
                                  weft_fail(reporter_of(bus), WEFT_INVALID, call, NULL,
                                            "dt is %g, but must be finite and not negative", dt)};
     bus->clock.dt = dt;
-    dispatch_all(bus, call);
+    dispatch_all(bus, true, call);
     weft_report report = weft_reporter_end_frame(reporter_of(bus));
     bus->clock.dispatch = dispatcher->watch.indexes[0] = dispatcher->watch.indexes[1] = 0;
     bus->clock.frame++;
+    bus->clock.step++;
     bus->clock.time += dt;
     if (dispatcher->watch.on) weft_watch_frame(dispatcher, bus->clock.frame - 1, &report);
     subscriptions_sweep(dispatcher);
@@ -172,7 +232,7 @@ weft_report weft_end_frame(weft_bus *bus, double dt) {
 weft_report weft_bus_pass_time(weft_bus *bus, double dt) {
     const char *call = "weft_bus_pass_time";
     weft_report report;
-    ON_BUS_THREAD(bus, call, bus->order.holds++; report = finish_frame(bus, dt, call);
-                  bus->order.holds--);
+    ON_BUS_THREAD(bus, call, bus->order.without_outside = !bus->dispatcher.depth;
+                  report = finish_frame(bus, dt, call); bus->order.without_outside = false);
     return report;
 }

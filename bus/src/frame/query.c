@@ -50,6 +50,11 @@ bool weft_bus_has_listener(const weft_bus *bus, const weft_type *type) {
            load_relaxed(&((weft_bus *)bus)->dispatcher.has_listener[type->id_]);
 }
 
+bool weft_bus_has_key_listener_(const weft_bus *bus, const weft_type *type, uint64_t key) {
+    return type_find(&bus->producers.types, type) &&
+           map_find(&bus->dispatcher.subscriptions.by_key, type->id_, key);
+}
+
 weft_counts weft_bus_counts(const weft_bus *bus, const weft_type *type) {
     const Type *known = type_find(&bus->producers.types, type);
     return known ? bus->counts.by_id.at[known->desc.id_] : (weft_counts){0};

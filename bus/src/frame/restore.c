@@ -1,66 +1,98 @@
 // Reads a saved state. The new one is built beside the old, so that a failure changes nothing.
-#include "../../include/weft/state.h"
+#include "../base/number.h"
 #include "../deliver/reader.h"
 #include "../produce/blame.h"
 #include "release.h"
-#include "stream.h"
+#include "state.h"
 
-#include <float.h>
+// A state that is being read. It lives on the stack.
+typedef struct Loading {
+    weft_bus *bus;
+    const char *call;
+    Stream stream;
+} Loading;
 
-static const char restore_call[] = "weft_bus_restore";
+#define FAIL_LOADING(loading, code, type, ...) \
+    weft_fail(reporter_of((loading)->bus), code, (loading)->call, type, __VA_ARGS__)
 
-static weft_result fail_damaged(weft_bus *bus, const char *how) {
-    return weft_fail(reporter_of(bus), WEFT_DAMAGED, restore_call, NULL, "the buffer is %s", how);
+static weft_result fail_damaged(const Loading *loading, const char *how) {
+    return FAIL_LOADING(loading, WEFT_DAMAGED, NULL, "the buffer is %s", how);
 }
 
-static weft_result open_stream(weft_bus *bus, Stream *stream, StateHeader *header) {
-    if (!stream->in || !stream_fits(stream, STATE_MAGIC_BYTES) ||
-        memcmp(stream->in, STATE_MAGIC, STATE_MAGIC_BYTES) != 0)
-        return fail_damaged(bus, "no saved bus state");
-    uint64_t version, checksum;
-    move_number(stream, &version, 4);
-    if (version > STATE_VERSION)
-        return weft_fail(reporter_of(bus), WEFT_NEWER, restore_call, NULL,
-                         "the buffer has format %u, but this release reads up to %d",
-                         (unsigned)version, STATE_VERSION);
+static weft_result fail_loading_plainly(const Loading *loading, weft_result code,
+                                        const char *type) {
+    return weft_fail_plainly(reporter_of(loading->bus), code, loading->call, type);
+}
+
+// Passes over the next byte if it is `at`.
+static bool comes_next(Stream *stream, unsigned at) {
+    return stream->at < stream->end && stream->in[stream->at] == at && stream_fits(stream, 1);
+}
+
+weft_note_ weft_past_note_(const weft_past_ *past, uint64_t key) {
+    for (Stream stream = {.in = past->notes, .end = past->note_bytes};
+         comes_next(&stream, AT_NOTE);) {
+        uint64_t own = 0;
+        Blob note = {0};
+        move_note(&stream, &own, &note);
+        if (own == key) return (weft_note_){key, note.bytes, (size_t)note.size};
+    }
+    return (weft_note_){key, NULL, 0};
+}
+
+static weft_result read_preamble(Loading *loading, Preamble *preamble) {
+    Stream *stream = &loading->stream;
+    const unsigned char *magic = stream->in ? take_bytes(stream, STATE_MAGIC_BYTES) : NULL;
+    if (!magic || memcmp(magic, STATE_MAGIC, STATE_MAGIC_BYTES) != 0)
+        return fail_damaged(loading, "no saved bus state");
+    *preamble = (Preamble){.version = take_number(stream, 4)};
+    if (preamble->version > STATE_VERSION)
+        return FAIL_LOADING(loading, WEFT_NEWER, NULL,
+                            "the buffer has format %u, but this release reads up to %d",
+                            (unsigned)preamble->version, STATE_VERSION);
     Stream tail = {.in = stream->in, .at = stream->end - STATE_CHECKSUM_BYTES, .end = stream->end};
     stream->end = tail.at;
-    move_number(&tail, &checksum, STATE_CHECKSUM_BYTES);
-    move_header(stream, header);
-    if (checksum != hash_bytes(HASH_START, stream->in, stream->end) || stream->at > stream->end ||
-        time_bits(header->time) > time_bits(DBL_MAX))
-        return fail_damaged(bus, "cut short or changed");
+    preamble->past.checksum = take_number(&tail, STATE_CHECKSUM_BYTES);
+    move_header(stream, &preamble->header);
+    preamble->place.step = preamble->header.frame;
+    if (comes_next(stream, AT_PLACE)) move_place(stream, &preamble->place);
+    size_t notes = stream->at;
+    while (comes_next(stream, AT_NOTE)) move_note(stream, &(uint64_t){0}, &(Blob){0});
+    if (preamble->past.checksum != hash_bytes(HASH_START, stream->in, stream->end) ||
+        stream_ran_out(stream) || !is_duration(preamble->header.time))
+        return fail_damaged(loading, "cut short or changed");
+    preamble->past.notes = stream->in + notes;
+    preamble->past.note_bytes = stream->at - notes;
     return WEFT_OK;
 }
 
 static bool is_possible(const StateItem *item) {
     if (item->at > AT_READER || item->is > IS_REPEAT) return false;
-    if (item->at == AT_READER)
-        return item->is == IS_EVENT && item->reader_size <= WEFT_MAX_NAME_BYTES;
+    if (item->at == AT_READER) return item->is == IS_EVENT;
     if (item->at >= AT_CARRIED || item->is == IS_DELAY) return true;
     return item->is == IS_REPEAT && item->at == (uint64_t)queue_for(&item->when) &&
-           (item->when.frames || (item->when.seconds > 0 && item->when.seconds <= DBL_MAX));
+           (item->when.frames || (is_duration(item->when.seconds) && item->when.seconds > 0));
 }
 
-static weft_result read_item(weft_bus *bus, Stream *stream, StateItem *item) {
-    StateType type = {0};
+static weft_result read_item(Loading *loading, StateItem *item) {
+    weft_bus *bus = loading->bus;
     *item = (StateItem){0};
-    move_item(stream, item, &type);
-    if (stream->at > stream->end || !is_possible(item) || type.name_size > WEFT_MAX_NAME_BYTES)
-        return fail_damaged(bus, "malformed");
+    move_item(&loading->stream, item);
+    if (stream_ran_out(&loading->stream) || !is_possible(item))
+        return fail_damaged(loading, "malformed");
     if (item->is == IS_CANCEL) return WEFT_OK;
-    char name[WEFT_MAX_NAME_BYTES + 1] = "";
-    memcpy(name, type.name, (size_t)type.name_size);
+    char name[WEFT_MAX_NAME_BYTES + 1];
+    if (!blob_to_text(item->type_name, name, sizeof name)) return fail_damaged(loading, "malformed");
     item->type = type_find(&bus->producers.types, weft_bus_find_type(bus, name));
-    if (!item->type)
-        return weft_fail_plainly(reporter_of(bus), WEFT_UNREGISTERED, restore_call, name);
-    if (item->type->fingerprint != type.fingerprint)
-        return weft_fail(reporter_of(bus), WEFT_CONFLICT, restore_call, name,
-                         "it was saved with another size or other fields");
+    if (!item->type) return fail_loading_plainly(loading, WEFT_UNREGISTERED, name);
+    if (item->type->fingerprint != item->fingerprint)
+        return FAIL_LOADING(loading, WEFT_CONFLICT, name,
+                            "it was saved with another size or other fields");
     if (audience_of(&bus->dispatcher, item->type)->owning)
-        return weft_fail(reporter_of(bus), WEFT_CONFLICT, restore_call, name,
-                         "its payloads own memory, which cannot be restored");
-    return check_payload(item->type, (size_t)item->size) ? fail_damaged(bus, "malformed") : WEFT_OK;
+        return FAIL_LOADING(loading, WEFT_CONFLICT, name,
+                            "its payloads own memory, which cannot be restored");
+    return check_payload(item->type, (size_t)item->payload.size) ? fail_damaged(loading, "malformed")
+                                                                 : WEFT_OK;
 }
 
 static weft_result restore_timer(Timers *timers, const StateItem *item) {
@@ -68,7 +100,7 @@ static weft_result restore_timer(Timers *timers, const StateItem *item) {
     if (!array_make_room(allocator, &timers->queues[item->at], 1) ||
         (item->when.tag && !map_make_room(allocator, &timers->by_tag, 1)))
         return WEFT_NO_MEMORY;
-    size_t size = (size_t)item->size;
+    size_t size = (size_t)item->payload.size;
     size_t bytes = TIMER_BYTES + record_bytes(size, item->type->desc.alignment);
     Timer *timer = weft_shelf_allot(&timers->shelf, bytes);
     if (!timer) return WEFT_FULL;
@@ -76,7 +108,7 @@ static weft_result restore_timer(Timers *timers, const StateItem *item) {
                      .cause = item->cause,
                      .bytes = (uint32_t)bytes,
                      .repeats = item->is == IS_REPEAT};
-    event_write(timer_event(timer), item->type, item->payload, size);
+    event_write(timer_event(timer), item->type, item->payload.bytes, size);
     weft_timers_enter(timers, (int)item->at, (Waiting){item->due, item->serial, timer});
     return WEFT_OK;
 }
@@ -85,38 +117,38 @@ static weft_result restore_record(weft_writer *writer, const StateItem *item) {
     writer_blame(writer, item->cause);
     if (item->is == IS_CANCEL) return weft_cancel(writer, item->when.tag);
     const weft_type *type = &item->type->desc;
-    size_t size = (size_t)item->size;
-    if (item->is == IS_EVENT) return weft_writer_publish(writer, type, item->payload, size);
+    size_t size = (size_t)item->payload.size;
+    if (item->is == IS_EVENT) return weft_writer_publish(writer, type, item->payload.bytes, size);
     return (item->is == IS_REPEAT ? weft_writer_repeat : weft_writer_delay)(
-        writer, item->when, type, item->payload, size);
+        writer, item->when, type, item->payload.bytes, size);
 }
 
-static weft_result restore_unread(weft_bus *bus, const StateItem *item) {
-    char name[WEFT_MAX_NAME_BYTES + 1] = "";
-    memcpy(name, item->reader, (size_t)item->reader_size);
+static weft_result restore_unread(const Loading *loading, const StateItem *item) {
+    char name[WEFT_MAX_NAME_BYTES + 1];
+    if (!blob_to_text(item->reader, name, sizeof name)) return fail_damaged(loading, "malformed");
     const char *type = item->type->desc.name;
-    weft_reader *reader = weft_readers_find(&bus->dispatcher, name);
+    weft_reader *reader = weft_readers_find(&loading->bus->dispatcher, name);
     if (!reader || reader->audience->type != item->type)
-        return weft_fail(reporter_of(bus), reader ? WEFT_CONFLICT : WEFT_UNREGISTERED, restore_call,
-                         type, "the bus has no reader of it that is named %s", name);
-    weft_result result =
-        weft_reader_append(reader, &reader->spare, item->payload, (size_t)item->size, item->cause);
+        return FAIL_LOADING(loading, reader ? WEFT_CONFLICT : WEFT_UNREGISTERED, type,
+                            "the bus has no reader of it that is named %s", name);
+    weft_result result = weft_reader_append(reader, &reader->spare, item->payload.bytes,
+                                            (size_t)item->payload.size, item->cause);
     if (result == WEFT_FULL)
-        return weft_fail(reporter_of(bus), result, restore_call, type,
-                         "the reader %s had more unread events than its max_events", name);
-    return result ? weft_fail_plainly(reporter_of(bus), result, restore_call, type) : WEFT_OK;
+        return FAIL_LOADING(loading, result, type,
+                            "the reader %s had more unread events than its max_events", name);
+    return result ? fail_loading_plainly(loading, result, type) : WEFT_OK;
 }
 
 // `*own` becomes the first block that is not carried.
-static weft_result restore_items(weft_bus *bus, Stream *stream, Timers *timers, uint64_t *own) {
-    weft_writer *writer = &bus->dispatcher.loop.writer;
+static weft_result restore_items(Loading *loading, Timers *timers, uint64_t *own) {
+    weft_writer *writer = &loading->bus->dispatcher.loop.writer;
     weft_result result = WEFT_OK;
     *own = UINT64_MAX;
-    for (StateItem item; result == WEFT_OK && stream->at < stream->end;) {
-        result = read_item(bus, stream, &item);
+    for (StateItem item; result == WEFT_OK && loading->stream.at < loading->stream.end;) {
+        result = read_item(loading, &item);
         if (result != WEFT_OK) break;
         if (item.at == AT_READER) {
-            result = restore_unread(bus, &item);
+            result = restore_unread(loading, &item);
             continue;
         }
         if (item.at == AT_OWN && *own == UINT64_MAX) {
@@ -125,7 +157,7 @@ static weft_result restore_items(weft_bus *bus, Stream *stream, Timers *timers, 
         }
         result =
             item.at < AT_CARRIED ? restore_timer(timers, &item) : restore_record(writer, &item);
-        if (result != WEFT_OK) weft_fail_plainly(reporter_of(bus), result, restore_call, NULL);
+        if (result != WEFT_OK) fail_loading_plainly(loading, result, NULL);
     }
     weft_writer_flush(writer);
     writer_blame(writer, 0);
@@ -133,40 +165,36 @@ static weft_result restore_items(weft_bus *bus, Stream *stream, Timers *timers, 
     return result;
 }
 
-static weft_result restore_state(weft_bus *bus, const void *buffer, size_t size) {
-    Stream stream = {.in = buffer, .end = size};
-    StateHeader header = {0};
-    weft_result result = open_stream(bus, &stream, &header);
-    if (result == WEFT_OK) result = weft_bus_settle(bus, restore_call);
+weft_result weft_state_load(weft_bus *bus, const void *buffer, size_t size, Preamble *preamble,
+                            const char *call) {
+    Loading loading = {bus, call, {.in = buffer, .end = size}};
+    weft_result result = read_preamble(&loading, preamble);
+    if (result == WEFT_OK) result = weft_bus_settle(bus, call);
     if (result != WEFT_OK) return result;
 
     Order *order = &bus->order;
-    Timers timers = {
-        .types = order->types,
-        .shelf = {.slabs = &bus->producers.slabs, .allocator = &bus->bookkeeping.allocator},
-        .serial = header.serial};
     uint64_t first = bus->dispatcher.loop.writer.index_, own;
     bool any_owned = order->merge.flags & HOLDS_OWNED;
-    result = restore_items(bus, &stream, &timers, &own);
+    result = restore_items(&loading, &order->spare_timers, &own);
     weft_readers_end_restore(&bus->dispatcher, result == WEFT_OK);
     if (result == WEFT_OK && any_owned) weft_release_replaced(bus);
     order->merge.void_begin = result == WEFT_OK ? 0 : first;
     order->merge.void_end = result == WEFT_OK ? first : bus->dispatcher.loop.writer.index_;
-    weft_timers_destroy(result == WEFT_OK ? &order->timers : &timers);
+    if (result == WEFT_OK) {
+        Timers old = order->timers;
+        order->timers = order->spare_timers;
+        order->timers.serial = preamble->header.serial;
+        order->spare_timers = old;
+    }
+    weft_timers_clear(&order->spare_timers);
     // If this finds no memory, the next plan drops the void blocks instead.
     weft_merge_purge(&order->merge, &order->wave);
     weft_lanes_rest(&bus->producers.lanes, &bus->producers.slabs);
     if (result != WEFT_OK) return result;
     order->merge.carried_before = own;
-    order->timers = timers;
-    bus->clock = (Clock){.frame = header.frame, .time = header.time, .dt = header.dt};
-    bus->dispatcher.watch.indexes[0] = bus->dispatcher.watch.indexes[1] = 0;
-    subscriptions_sweep(&bus->dispatcher);
+    bus->clock.frame = preamble->header.frame;
+    bus->clock.time = preamble->header.time;
+    bus->clock.dt = preamble->header.dt;
+    bus->dispatcher.restored_by = call;
     return WEFT_OK;
-}
-
-weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size) {
-    weft_result result;
-    ON_BUS_THREAD(bus, restore_call, result = restore_state(bus, buffer, size));
-    return result;
 }

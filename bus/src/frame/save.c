@@ -1,8 +1,9 @@
 // Writes the clock and all that waits to be delivered into a buffer.
 #include "../../include/weft/state.h"
 #include "../deliver/reader.h"
+#include "../deliver/watch.h"
 #include "bus.h"
-#include "stream.h"
+#include "state.h"
 
 weft_result weft_bus_settle(weft_bus *bus, const char *call) {
     if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
@@ -22,11 +23,11 @@ weft_result weft_bus_settle(weft_bus *bus, const char *call) {
 }
 
 static void save_item(Stream *stream, StateItem item) {
-    StateType type = {0};
-    if (item.type)
-        type = (StateType){(const unsigned char *)item.type->desc.name,
-                           strlen(item.type->desc.name), item.type->fingerprint};
-    move_item(stream, &item, &type);
+    if (item.type) {
+        item.type_name = blob_of_text(item.type->desc.name);
+        item.fingerprint = item.type->fingerprint;
+    }
+    move_item(stream, &item);
 }
 
 static void save_record(const Types *types, Stream *stream, StateItem item,
@@ -43,9 +44,8 @@ static void save_record(const Types *types, Stream *stream, StateItem item,
     }
     Events events = record_events(types, record);
     item.type = events.type;
-    item.size = events.size;
     for (size_t i = 0; i < events.count; i++) {
-        item.payload = events.payloads + i * events.size;
+        item.payload = (Blob){events.payloads + i * events.size, events.size};
         save_item(stream, item);
     }
 }
@@ -75,15 +75,32 @@ static void save_items(Order *order, Stream *stream) {
 }
 
 static void save_unread(const weft_reader *reader, Stream *stream) {
-    StateItem item = {.at = AT_READER,
-                      .type = reader->audience->type,
-                      .reader = (const unsigned char *)reader->name,
-                      .reader_size = strlen(reader->name)};
-    for (size_t i = 0, size; item.reader_size && i < reader->unread.count; i++) {
-        item.payload = weft_pile_payload(reader, &reader->unread, i, &size);
-        item.size = size;
+    StateItem item = {
+        .at = AT_READER, .type = reader->audience->type, .reader = blob_of_text(reader->name)};
+    for (size_t i = 0, size; item.reader.size && i < reader->unread.count; i++) {
+        item.payload.bytes = weft_pile_payload(reader, &reader->unread, i, &size);
+        item.payload.size = size;
         item.cause = margin_of(&reader->unread, i).cause;
         save_item(stream, item);
+    }
+}
+
+static void save_preamble(const weft_bus *bus, Stream *stream) {
+    const Clock *clock = &bus->clock;
+    const uint32_t *indexes = bus->dispatcher.watch.indexes;
+    put_bytes(stream, STATE_MAGIC, STATE_MAGIC_BYTES);
+    put_number(stream, STATE_VERSION, 4);
+    move_header(stream,
+                &(StateHeader){clock->frame, bus->order.timers.serial, clock->time, clock->dt});
+    StatePlace place = {clock->step, bus->last_id, clock->dispatch, {indexes[0], indexes[1]}};
+    if (memcmp(&place, &(StatePlace){.step = clock->frame}, sizeof place) != 0) {
+        put_number(stream, AT_PLACE, 1);
+        move_place(stream, &place);
+    }
+    FOR_WITNESSES (&bus->dispatcher, note) {
+        weft_note_ note = observer->witness_->note(observer->user);
+        put_number(stream, AT_NOTE, 1);
+        move_note(stream, &note.key, &(Blob){note.bytes, note.size});
     }
 }
 
@@ -110,12 +127,8 @@ static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size
     if (owned)
         return weft_fail(reporter_of(bus), WEFT_CONFLICT, call, owned->desc.name,
                          "a waiting payload owns memory, which cannot be saved; dispatch it first");
-    const Clock *clock = &bus->clock;
     Stream stream = {.out = buffer, .end = buffer ? capacity : 0};
-    if (stream_fits(&stream, STATE_MAGIC_BYTES)) memcpy(buffer, STATE_MAGIC, STATE_MAGIC_BYTES);
-    move_number(&stream, &(uint64_t){STATE_VERSION}, 4);
-    move_header(&stream,
-                &(StateHeader){clock->frame, bus->order.timers.serial, clock->time, clock->dt});
+    save_preamble(bus, &stream);
     save_items(&bus->order, &stream);
     for (const weft_reader *reader = bus->dispatcher.readers.first; reader; reader = reader->next)
         save_unread(reader, &stream);
@@ -124,7 +137,9 @@ static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size
     if (*size > capacity)
         return weft_fail(reporter_of(bus), WEFT_FULL, call, NULL,
                          "it needs %zu bytes, but the buffer has %zu", *size, capacity);
-    move_number(&stream, &(uint64_t){hash_bytes(HASH_START, buffer, stream.at)}, 8);
+    uint64_t checksum = hash_bytes(HASH_START, buffer, stream.at);
+    put_number(&stream, checksum, STATE_CHECKSUM_BYTES);
+    FOR_WITNESSES (&bus->dispatcher, saved) observer->witness_->saved(checksum, observer->user);
     return WEFT_OK;
 }
 

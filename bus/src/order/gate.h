@@ -8,12 +8,20 @@
 typedef struct Gate {
     weft_gate *admits; // NULL admits all.
     void *user;
+    const weft_feeder_ *feeder; // A replay has a gate of its own, in front of the game's.
+    void *feeder_user;
 } Gate;
+
+static inline bool feeder_admits(const Gate *gate, unsigned flags, const Type *type) {
+    return !gate->feeder || (flags & (FROM_OUTSIDE | FROM_REPLAY)) != FROM_OUTSIDE ||
+           gate->feeder->admits(&type->desc, flags & FROM_FEED, gate->feeder_user);
+}
 
 /// Whether a type gets in through a stretch with these flags.
 static inline bool gate_admits(const Gate *gate, unsigned flags, const Type *type) {
-    return !gate->admits || (flags & (FROM_OUTSIDE | FROM_FEED)) != FROM_OUTSIDE ||
-           gate->admits(&type->desc, gate->user);
+    return feeder_admits(gate, flags, type) &&
+           (!gate->admits || (flags & (FROM_OUTSIDE | FROM_FEED)) != FROM_OUTSIDE ||
+            gate->admits(&type->desc, gate->user));
 }
 
 /// Discards the wave's events and delays that do not.

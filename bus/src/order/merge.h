@@ -14,6 +14,7 @@ typedef enum Root {
     ROOT_LATE = WEFT_FROM_LATE,
     ROOT_CARRIED = WEFT_FROM_CARRIED,
     ROOT_VOID, // Replaced by a restore, and never delivered.
+    ROOT_HELD, // Left for a later dispatch.
     ROOT_COUNT,
 } Root;
 
@@ -32,7 +33,10 @@ typedef struct Place {
 typedef struct Merge {
     Inbox inbox;
     uint64_t carried_before;       // The bus writer's blocks below this index are carried.
-    uint64_t void_begin, void_end; // And those in this range are void.
+    uint64_t void_begin, void_end; // Those in this range are void,
+    uint64_t aside_begin, aside_end;
+    Root aside_root;    // and those in that one belong here.
+    bool holds_outside; // All that is not fed is held.
 
     size_t planned;      // Pieces. More may be collected while a wave runs.
     size_t item_count;   // One for each of them, or for each mark,

@@ -14,6 +14,7 @@ void weft_order_init(Order *order, Producers *producers, Counts *counts,
                                      .allocator = allocator},
                      .timers = {.types = &producers->types,
                                 .shelf = {.slabs = &producers->slabs, .allocator = allocator}}};
+    order->spare_timers = order->timers;
 }
 
 bool weft_order_plan(Order *order, const Clock *clock) {
@@ -33,16 +34,14 @@ bool weft_order_plan(Order *order, const Clock *clock) {
 void weft_order_fill(Order *order, const Clock *clock) {
     Merge *merge = &order->merge;
     Wave *wave = &order->wave;
-    bool first = clock->wave == 0, timers = first && timers_any(&order->timers);
+    bool first = clock->wave == 0, opens = first && !order->only_outside;
+    bool timers = opens && timers_any(&order->timers);
     if (merge->planned == 0 && !timers) return;
-    if (first) weft_merge_walk(merge, ROOT_LATE, wave);
-    if (first) weft_merge_walk(merge, ROOT_CARRIED, wave);
+    if (opens) weft_merge_walk(merge, ROOT_LATE, wave);
+    if (opens) weft_merge_walk(merge, ROOT_CARRIED, wave);
     if (timers) weft_timers_walk(&order->timers, clock, wave, order->counts);
     weft_merge_walk(merge, ROOT_OWN, wave);
-    if (first && !order->holds) weft_merge_walk(merge, ROOT_OUTSIDE, wave);
-    if (first && order->gate.admits)
-        weft_gate_filter(&order->gate, wave, order->types, order->counts);
-    if (wave->needs.tallies) weft_coalesce(&order->tallies, wave, order->types, order->counts);
+    if (first && !order->without_outside) weft_merge_walk(merge, ROOT_OUTSIDE, wave);
 }
 
 void weft_order_discard(Order *order, const Type *only) {
@@ -62,6 +61,7 @@ void weft_order_trim(Order *order) {
     array_trim(allocator, &order->tallies);
     weft_merge_trim(&order->merge);
     weft_timers_trim(&order->timers);
+    weft_timers_trim(&order->spare_timers);
 }
 
 void weft_order_destroy(Order *order) {
@@ -70,4 +70,5 @@ void weft_order_destroy(Order *order) {
     array_free(allocator, &order->tallies);
     weft_merge_destroy(&order->merge);
     weft_timers_destroy(&order->timers);
+    weft_timers_destroy(&order->spare_timers);
 }

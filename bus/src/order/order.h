@@ -13,9 +13,11 @@ typedef struct Order {
     Wave wave;
     Merge merge;
     Timers timers;
+    Timers spare_timers; // Empty. A restore builds here, and swaps.
     Tallies tallies;
     Gate gate;
-    uint32_t holds; // While there are any, outside events wait.
+    bool without_outside; // This dispatch leaves posts and open writers' events waiting,
+    bool only_outside;    // or all but those.
 } Order;
 
 void weft_order_init(Order *order, Producers *producers, Counts *counts,
@@ -25,7 +27,8 @@ void weft_order_init(Order *order, Producers *producers, Counts *counts,
 /// Returns false if memory ran out, and then every event still waits.
 bool weft_order_plan(Order *order, const Clock *clock);
 
-/// Fills the wave that was planned, as rule 5 says. Cannot fail.
+/// Fills the wave that was planned, as rule 5 says. The gate and coalescing are still to come.
+/// Cannot fail.
 void weft_order_fill(Order *order, const Clock *clock);
 
 /// Discards the collected and the delayed events of a type, or with NULL of all types, except for

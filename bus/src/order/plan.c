@@ -31,9 +31,13 @@ static uint32_t find_fork(const Merge *merge, ForkTable forks, uint64_t id) {
 }
 
 static uint32_t group_of(const Merge *merge, ForkTable forks, const Piece *piece) {
+    if (merge->holds_outside && (piece->flags & (FROM_OUTSIDE | FROM_FEED)) == FROM_OUTSIDE)
+        return ROOT_HELD;
     if (piece->fork == FORK_OUTSIDE) return ROOT_OUTSIDE;
     if (piece->fork != FORK_BUS) return find_fork(merge, forks, piece->fork);
     if (piece->index >= merge->void_begin && piece->index < merge->void_end) return ROOT_VOID;
+    if (piece->index >= merge->aside_begin && piece->index < merge->aside_end)
+        return merge->aside_root;
     return piece->index < merge->carried_before ? ROOT_CARRIED : ROOT_OWN;
 }
 
@@ -77,10 +81,11 @@ static void size_groups(Merge *merge, ForkTable forks) {
     for (size_t i = 0, count = merge->inbox.pending.count; i < count;) {
         uint64_t fork = pending[i].piece->fork;
         uint32_t group = group_of(merge, forks, pending[i].piece), size = 0;
+        bool alone = fork == FORK_BUS || merge->holds_outside;
         do {
             size += is_sheaf(&pending[i]) ? (uint32_t)items_in_sheaf(&pending[i]) : 1;
             places[i++].group = group;
-        } while (i < count && pending[i].piece->fork == fork && fork != FORK_BUS);
+        } while (i < count && pending[i].piece->fork == fork && !alone);
         groups[group].end += size;
     }
     uint32_t total = 0;

@@ -245,11 +245,20 @@ void weft_timers_trim(Timers *timers) {
     map_trim(allocator, &timers->by_tag);
 }
 
+void weft_timers_clear(Timers *timers) {
+    FOR_WAITING (waiting, timers) {
+        if (!waiting->timer->dead) delist(timers, waiting->timer);
+        weft_shelf_let_go(&timers->shelf, waiting->timer);
+    }
+    weft_shelf_close(&timers->shelf);
+    assert(shelf_bytes(&timers->shelf) == 0 && timers->live_bytes == 0);
+    timers->queues[BY_TIME].count = timers->queues[BY_FRAME].count = timers->settled_waste = 0;
+    timers->shelf.stuck = false;
+}
+
 void weft_timers_destroy(Timers *timers) {
     const weft_allocator *allocator = timers->shelf.allocator;
-    FOR_WAITING (waiting, timers) weft_shelf_let_go(&timers->shelf, waiting->timer);
-    weft_shelf_close(&timers->shelf);
-    assert(shelf_bytes(&timers->shelf) == 0);
+    weft_timers_clear(timers);
     array_free(allocator, &timers->queues[BY_TIME]);
     array_free(allocator, &timers->queues[BY_FRAME]);
     array_free(allocator, &timers->due);

@@ -63,5 +63,8 @@ bool weft_timers_next(Timers *timers, const Clock *clock, double *seconds);
 /// Lets go of the events that were due, and sweeps if that pays.
 void weft_timers_release(Timers *timers);
 
+/// Lets go of all timers, and keeps the room. No dispatch may be running.
+void weft_timers_clear(Timers *timers);
+
 void weft_timers_trim(Timers *timers);
 void weft_timers_destroy(Timers *timers);

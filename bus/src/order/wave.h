@@ -4,12 +4,13 @@
 // All of it belongs to the bus thread.
 #pragma once
 
-#include "../../include/weft/observer.h"
+#include "../../include/weft/witness.h"
 #include "../types/record.h"
 
 /// Where the bus stands in time. frame/ advances it.
 typedef struct Clock {
     uint64_t frame;
+    uint64_t step; // Counts frames too, but a restore leaves it alone.
     double time, dt;
     uint32_t dispatch; // How many of this frame's have ended.
     uint32_t wave;     // Of this dispatch.

@@ -1,8 +1,8 @@
 // The producer's side of delays and cancels: each is a record among the events, so that it takes
 // effect at its place in the serial order.
+#include "../base/number.h"
 #include "writer.h"
 
-#include <float.h>
 
 static const char *objection_to_delay(const weft_writer *writer, weft_when when, const Type *type,
                                       WriterCall call) {
@@ -15,7 +15,7 @@ static const char *objection_to_delay(const weft_writer *writer, weft_when when,
 
 static weft_result write_delay(weft_writer *writer, weft_when when, const weft_type *type,
                                const void *payload, size_t size, WriterCall call) {
-    if (!(when.seconds >= 0 && when.seconds <= DBL_MAX) || (when.seconds > 0 && when.frames) ||
+    if (!is_duration(when.seconds) || (when.seconds > 0 && when.frames) ||
         (!payload && size))
         return weft_writer_refuse(writer, WEFT_INVALID, call, type);
     const Type *known = weft_writer_admit(writer, type, size, call);

@@ -22,13 +22,14 @@ enum {
 /// What can be said of a row of records without reading them.
 enum {
     FROM_OUTSIDE = 1 << 0, // A post or an open writer made them,
-    FROM_FEED = 1 << 1,    // and they pass any gate.
+    FROM_FEED = 1 << 1,    // and they pass the gate.
     // Some are `extras`: records for which a wave must reserve bookkeeping.
     HOLDS_BATCHED = 1 << 2,
     HOLDS_DELAYS = 1 << 3,
     HOLDS_KEEP_LAST = 1 << 4,
     HOLDS_OWNED = 1 << 5, // Some payloads own memory.
-    FIRST_FREE_FLAG = 1 << 6,
+    FROM_REPLAY = 1 << 6, // They are outside events that a feeder has published again.
+    FIRST_FREE_FLAG = 1 << 7,
 };
 
 /// Says where some payloads of one batched type lie side by side, in the same slab.

@@ -12,7 +12,7 @@ typedef struct Text {
 } Text;
 
 // A piece goes in whole or not at all, so a character is never cut in two.
-static void put_bytes(Text *text, const void *bytes, size_t size) {
+static void write_bytes(Text *text, const void *bytes, size_t size) {
     if (text->length + size < text->capacity) {
         memcpy(text->buffer + text->length, bytes, size);
         text->buffer[text->length + size] = '\0';
@@ -21,7 +21,7 @@ static void put_bytes(Text *text, const void *bytes, size_t size) {
 }
 
 static void put_text(Text *text, const char *piece) {
-    put_bytes(text, piece, strlen(piece));
+    write_bytes(text, piece, strlen(piece));
 }
 
 // The length of the character here, or zero if it is a control character or not UTF-8.
@@ -41,7 +41,7 @@ static void put_escaped(Text *text, const void *bytes, size_t left) {
     for (const unsigned char *at = bytes; left;) {
         size_t size = printable_bytes(at, left);
         if (size && *at != '"' && *at != '\\') {
-            put_bytes(text, at, size);
+            write_bytes(text, at, size);
         } else {
             char escape[8];
             snprintf(escape, sizeof escape, size ? "\\%c" : "\\x%02x", *at);

@@ -79,6 +79,10 @@ const char *weft_type_name(const weft_type *type) {
     return name ? name : "";
 }
 
+uint64_t weft_type_fingerprint_(const weft_type *type) {
+    return ((const Type *)type)->fingerprint;
+}
+
 const weft_type *weft_bus_find_type(const weft_bus *bus, const char *name) {
     if (!name) return NULL;
     const Types *types = types_of(bus);

@@ -57,6 +57,21 @@ WEFT_API weft_result weft_scene_destroy(weft_scene *scene);
 /// Thread: the bus thread, with no job reading the scene. Errors: as weft_bus_register.
 WEFT_API weft_result weft_scene_register(weft_scene *scene, weft_type *type);
 
+/// Writes the objects, components and handles to `buffer`, and their size to `*size`. With a NULL
+/// `buffer` it only gives the size. Values are copied as bytes. Requests that are still pending are
+/// events, so call weft_bus_save at the same moment. Thread: the bus thread.
+/// Errors: WEFT_FULL if `*size` is past `capacity`; WEFT_BUSY in a handler of the scene's events.
+WEFT_API weft_result weft_scene_save(const weft_scene *scene, void *buffer, size_t capacity,
+                                     size_t *size);
+
+/// Makes the scene what weft_scene_save once wrote of any scene, in any process. That one's handles
+/// and pending requests are then this one's. It sends no events, and ends the subscriptions to the
+/// objects that are gone. Thread: the bus thread, with no job reading the scene.
+/// Errors, which leave it as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY, WEFT_BUSY as above;
+/// WEFT_UNREGISTERED; WEFT_CONFLICT if a component's size or fields changed, or if another scene on
+/// the bus has those handles.
+WEFT_API weft_result weft_scene_restore(weft_scene *scene, const void *buffer, size_t size);
+
 /// A value for a new component. It is copied during the call that takes it.
 typedef struct weft_part {
     const weft_type *type;

@@ -20,6 +20,9 @@ WEFT_API void weft_hasher_destroy(weft_hasher *hasher);
 
 /// A hash of the names and fields of all events so far, and of where frames ended. It does not
 /// depend on addresses, the order of registration, the thread count or the platform.
+///
+/// weft_bus_rewind takes it back. A saved state holds the hash for any hasher that began at the same
+/// place in the game, also in another process. Any other starts afresh.
 WEFT_API uint64_t weft_hasher_value(const weft_hasher *hasher);
 
 /// The `nth` type met so far whose fields leave out more of its payload than padding could explain,
@@ -38,11 +41,16 @@ typedef struct weft_recorder_desc {
     void *user;
 } weft_recorder_desc;
 
-/// Starts recording, or sets `*recorder` to NULL. Frames that are lost later, to the disk or to the
+/// Starts recording, or sets `*recorder` to NULL and leaves any file as it was. Frames that are lost later, to the disk or to the
 /// limit of 256 MiB a frame, are logged as WEFT_FULL and marked in the file.
 /// Errors: WEFT_INVALID, WEFT_NO_MEMORY; WEFT_UNAVAILABLE without the file or a thread.
 WEFT_API weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
                                           weft_recorder **recorder);
+
+/// Stores the bus's state with a copy of `size` bytes of the game's, so that a replay can start here.
+/// Errors: those of weft_bus_save; WEFT_TOO_LARGE past 255 MiB in all; WEFT_INVALID.
+WEFT_API weft_result weft_recorder_checkpoint(weft_recorder *recorder, const void *bytes,
+                                              size_t size);
 
 /// Writes the frames kept by `last_frames` before it returns, and goes on recording. It may be
 /// called in a handler. Errors: WEFT_INVALID in the other mode; WEFT_UNAVAILABLE; WEFT_FULL.
@@ -54,10 +62,11 @@ WEFT_API weft_result weft_recorder_destroy(weft_recorder *recorder);
 
 typedef struct weft_replay weft_replay;
 
-/// Opens a recording, or sets `*replay` to NULL. The game must be in the state where it began.
-/// Until it is destroyed, the replay is the bus's gate: it feeds in the recorded outside events,
-/// and holds back live ones. Only types that are critical, cosmetic and of
-/// WEFT_CATEGORY_APPLICATION stay live, such as a window's close and resize.
+/// Opens a recording, or sets `*replay` to NULL. The game must be in the state where it began, or
+/// else seek. Until it is destroyed, the replay feeds in the recorded outside events, and holds back
+/// live ones. Only types that are critical, cosmetic and of WEFT_CATEGORY_APPLICATION stay live,
+/// such as a window's close and resize. It leaves out frames that a rewind abandoned, and follows
+/// the rewinds that the game makes now.
 /// Errors: WEFT_UNAVAILABLE, WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY; WEFT_INVALID if filtered.
 WEFT_API weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **replay);
 
@@ -66,6 +75,27 @@ WEFT_API void weft_replay_destroy(weft_replay *replay);
 
 /// Call it before each frame. Gives that frame's `dt`, or returns false once the replay is over.
 WEFT_API bool weft_replay_next(weft_replay *replay, double *dt);
+
+/// What the game gave to weft_recorder_checkpoint. It lives until the replay's next seek.
+typedef struct weft_checkpoint {
+    const void *bytes; ///< Aligned to 16.
+    size_t size;
+} weft_checkpoint;
+
+/// Rewinds the bus to the last checkpoint at or before `frame`, or if there is none to the first.
+/// The game loads its own state from `*checkpoint`, and plays on from weft_bus_frame. A replay that
+/// was over goes on too. Errors, which change nothing: WEFT_UNAVAILABLE if there is no checkpoint or
+/// the file cannot seek; WEFT_DAMAGED; and those of weft_bus_rewind.
+WEFT_API weft_result weft_replay_seek(weft_replay *replay, uint64_t frame,
+                                      weft_checkpoint *checkpoint);
+
+/// Shows `watcher` the live outside events that the replay holds back, for the camera and the keys
+/// of whoever is watching. Its writer has ended, and it must not call the bus. NULL shows nobody.
+WEFT_API void weft_replay_set_watcher(weft_replay *replay, weft_handler *watcher, void *user);
+
+/// In place of a frame, while the replay is paused: takes in live outside events, and leaves the
+/// simulation as it is. Errors: as weft_dispatch.
+WEFT_API weft_result weft_replay_poll(weft_replay *replay);
 
 /// Why it is over, which has been logged: WEFT_DIVERGED at the first event that differs,
 /// WEFT_CONFLICT if a type's layout has changed, WEFT_DAMAGED at damage or a gap, WEFT_NO_MEMORY.

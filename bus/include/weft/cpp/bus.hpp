@@ -81,9 +81,9 @@ class Outlet : public detail::Owner<weft_outlet, weft_outlet_destroy> {
     /// by.
     template <class T>
     weft_result subscribe(weft_subscription_desc desc = {}) noexcept {
+        static_assert(sizeof(detail::PlainEvent<T>) != 0);
         desc.outlet = *this;
-        return desc.outlet ? weft_bus_subscribe(bus_, detail::PlainEvent<T>::type(), &desc)
-                           : WEFT_STALE;
+        return desc.outlet ? weft_bus_subscribe(bus_, type_of<T>(), &desc) : WEFT_STALE;
     }
 
   private:

@@ -87,6 +87,7 @@ WEFT_OBSERVES_(dispatch);
 WEFT_OBSERVES_(frame);
 WEFT_OBSERVES_(outside_delay);
 WEFT_OBSERVES_(outside_repeat);
+WEFT_OBSERVES_(rewind);
 #undef WEFT_OBSERVES_
 
 template <class T>
@@ -125,6 +126,10 @@ Subscription observe(weft_bus *bus, T &observer, const void *owner = nullptr) no
     if constexpr (has<observes_outside_repeat, T>)
         desc.outside_repeat = [](weft_when when, const weft_event *event, void *user) noexcept {
             observer_in<T>(user).outside_repeat(when, event);
+        };
+    if constexpr (has<observes_rewind, T>)
+        desc.rewind = [](uint64_t frame, void *user) noexcept {
+            observer_in<T>(user).rewind(frame);
         };
     return Subscription::make_(bus, nullptr, &observer, [&](Closure *closure) {
         desc.user = closure;

@@ -1,0 +1,52 @@
+// `--where`: compares a field with what a person typed, by value and not by spelling.
+#include "program.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static bool word_is(const char *text, size_t length, const char *word) {
+    return length == strlen(word) && strncasecmp(text, word, length) == 0;
+}
+
+// `shown` is one value as `dump` writes it, and `typed` has `length` bytes.
+static bool number_holds(weft_kind kind, const char *shown, const char *typed, size_t length) {
+    char *end;
+    if (kind == WEFT_BOOL) {
+        if (word_is(typed, length, "true") || word_is(typed, length, "false"))
+            return word_is(typed, length, shown);
+        shown = shown[0] == 't' ? "1" : "0";
+    }
+    if (kind == WEFT_F32 || kind == WEFT_F64) {
+        double has = kind == WEFT_F32 ? strtof(shown, NULL) : strtod(shown, NULL);
+        double wanted = kind == WEFT_F32 ? strtof(typed, &end) : strtod(typed, &end);
+        return length && end == typed + length && (has == wanted || (isnan(has) && isnan(wanted)));
+    }
+    // A whole number may be too long for a double, so it is compared as a sign and a size.
+    bool negative = typed[0] == '-', has_negative = shown[0] == '-';
+    const char *digits = typed + (negative || typed[0] == '+');
+    unsigned long long has = strtoull(shown + has_negative, NULL, 10);
+    errno = 0;
+    unsigned long long wanted = strtoull(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+    if (digits[0] < '0' || digits[0] > '9' || errno) return false;
+    if (end == typed + length) return has == wanted && (negative == has_negative || !has);
+    return strtod(typed, &end) == strtod(shown, NULL) && end == typed + length; // Such as 5.0.
+}
+
+bool field_holds(const Entry *entry, const weft_field *field, const char *value) {
+    size_t bytes = weft_field_bytes(field, entry->seen.payload, entry->seen.size);
+    if (field->kind == WEFT_TEXT)
+        return strcmp(field_text(entry, field), value) == 0 ||
+               (strlen(value) == bytes &&
+                memcmp((const char *)entry->seen.payload + field->offset, value, bytes) == 0);
+    uint32_t each = (uint32_t)weft_kind_size(field->kind);
+    value += strspn(value, "[ \t");
+    for (uint32_t at = 0; at < bytes; at += each) {
+        size_t length = strcspn(value, ",] \t");
+        const char *shown = field_text(entry, &(weft_field){"", field->kind, field->offset + at, each});
+        if (!number_holds(field->kind, shown, value, length)) return false;
+        value += length + strspn(value + length, ", \t");
+    }
+    return !value[strspn(value, "] \t")];
+}

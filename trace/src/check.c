@@ -1,0 +1,59 @@
+// Compares what a replayed game delivers with what was recorded.
+#include "compare.h"
+#include "replay.h"
+
+#include <inttypes.h>
+#include <weft/text.h>
+
+static const char *show(const Entry *entry, char text[400]) {
+    if (!entry) return "nothing more";
+    weft_payload_text(entry->seen.type, entry->seen.payload, entry->seen.size, text, 400);
+    return text;
+}
+
+bool weft_replay_has_same_layout(weft_replay *replay, const weft_type *recorded,
+                                 const weft_type *live) {
+    const weft_field *field = weft_changed_field_(recorded, live, true);
+    char text[PRINTABLE_BYTES];
+    if (field)
+        replay->result = weft_bus_fail(replay->bus, WEFT_CONFLICT, REPLAY_CALL, live->name,
+                                       "the field %s has changed since the recording",
+                                       weft_printable_(field->name, text));
+    else if (recorded->size != live->size)
+        replay->result = weft_bus_fail(replay->bus, WEFT_CONFLICT, REPLAY_CALL, live->name,
+                                       "it had %zu bytes when it was recorded, and now has %zu",
+                                       recorded->size, live->size);
+    return replay->result == WEFT_OK;
+}
+
+static void diverge(weft_replay *replay, const Entry *recorded, const Entry *live,
+                    const weft_field *field) {
+    char a[400], b[400];
+    const Entry *either = live ? live : recorded;
+    if (!replay->doubt[0])
+        snprintf(replay->doubt, sizeof replay->doubt,
+                 "event %" PRIu64 ":%" PRIu32 " differs%s%s: recorded %s, replayed %s",
+                 either->seen.frame, either->seen.index, field ? " in " : "",
+                 field ? field->name : "", show(recorded, a), show(live, b));
+    if (replay->progress.begun) {
+        replay->result =
+            weft_bus_fail(replay->bus, WEFT_DIVERGED, REPLAY_CALL, NULL, "%s", replay->doubt);
+    } else {
+        replay->checking = replay->frame;
+        replay->progress.checked = 0;
+    }
+}
+
+void weft_replay_check(weft_replay *replay, const weft_observation *seen) {
+    if (!replay_runs(replay) || (replay->doubt[0] && !replay->progress.begun)) return;
+    Entry recorded, live = {.seen = seen ? *seen : (weft_observation){0}};
+    bool has_recorded = weft_frame_next_simulated_(&replay->checking, &recorded);
+    replay->progress.checked += has_recorded;
+    if (!has_recorded && !seen) return;
+    if (!has_recorded || !seen || strcmp(recorded.seen.type->name, seen->type->name) != 0) {
+        diverge(replay, has_recorded ? &recorded : NULL, seen ? &live : NULL, NULL);
+    } else if (weft_replay_has_same_layout(replay, recorded.seen.type, seen->type)) {
+        const weft_field *field = weft_differing_field_(&live, &recorded);
+        if (field) diverge(replay, &recorded, &live, field);
+    }
+}
