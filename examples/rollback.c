@@ -28,6 +28,7 @@ int main(void) {
     weft_register(bus, Explosion);
     weft_subscribe(bus, Explosion, .handler = hurt);
     weft_subscribe(bus, Explosion, .outlet = sounds);
+    weft_outlet_skip_repeats(sounds, 8);
     weft_delay(weft_bus_writer(bus), weft_in_frames(5, 0), Explosion, .damage = 30);
     simulate(bus, 1);
 
@@ -38,14 +39,12 @@ int main(void) {
     simulate(bus, 8);
 
     health = saved_health;
-    if (weft_bus_restore(bus, saved, size)) return 1;
-    weft_outlet_set_muted(sounds, true);
+    if (weft_bus_rewind(bus, saved, size)) return 1;
     weft_publish(weft_bus_writer(bus), Explosion, .damage = 5); // What the other player really did.
-    simulate(bus, 8);
-    weft_outlet_set_muted(sounds, false);
+    while (weft_bus_is_resimulating(bus)) simulate(bus, 1);
 
     int heard = 0;
     while (weft_outlet_poll(sounds)) heard++;
     weft_bus_destroy(bus);
-    return health != 65 || heard != 1;
+    return health != 65 || heard != 2;
 }

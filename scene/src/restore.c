@@ -27,7 +27,7 @@ static weft_result open_saved(const weft_scene *scene, Stream *stream) {
                              (unsigned)version, SCENE_VERSION);
     Stream tail = {.in = stream->in, .at = stream->end - SCENE_CHECKSUM_BYTES, .end = stream->end};
     stream->end = tail.at;
-    return take_number(&tail, SCENE_CHECKSUM_BYTES) == scene_checksum(stream->in, stream->end)
+    return take_number(&tail, SCENE_CHECKSUM_BYTES) == hash_words(stream->in, stream->end)
                ? WEFT_OK
                : fail_damaged(scene, "cut short or changed");
 }

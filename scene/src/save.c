@@ -57,6 +57,6 @@ weft_result weft_scene_save(const weft_scene *scene, void *buffer, size_t capaci
     if (*size > capacity)
         return weft_bus_fail(scene->bus, WEFT_FULL, call, NULL,
                              "it needs %zu bytes, but the buffer has %zu", *size, capacity);
-    put_number(&stream, scene_checksum(buffer, stream.at), SCENE_CHECKSUM_BYTES);
+    put_number(&stream, hash_words(buffer, stream.at), SCENE_CHECKSUM_BYTES);
     return WEFT_OK;
 }

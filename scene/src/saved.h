@@ -10,14 +10,6 @@ enum { SCENE_VERSION = 1, SCENE_MAGIC_BYTES = 8, SCENE_CHECKSUM_BYTES = 8 };
 // Every slot is in one list: that of a layer, or one of these.
 enum { LIST_FREE = WEFT_MAX_LAYERS, LIST_RETIRED, LISTS };
 
-/// A scene is saved in every frame of a game that rolls back, so this takes a word at a time.
-static inline uint64_t scene_checksum(const unsigned char *bytes, size_t size) {
-    uint64_t hash = HASH_START;
-    Stream stream = {.in = bytes, .end = size};
-    while (size - stream.at >= 8) hash = scatter(hash ^ take_number(&stream, 8));
-    return hash_bytes(hash, bytes + stream.at, size - stream.at);
-}
-
 typedef struct SavedStore {
     Blob name;
     uint64_t fingerprint, last_id, count;

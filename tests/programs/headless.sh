@@ -15,11 +15,20 @@ done
 exits 0 weft-sandbox --headless --frames 600 --entities "$CROWD" --seed 2
 [ "$(tail -n 1 out)" != "$hash" ] || fail "the seed changes nothing"
 
+exits 0 weft-sandbox --headless --entities 010 --frames=010
+has out ' of 10 frames'
+exits 1 bash -c 'weft-sandbox --headless --frames 1 >/dev/full'
+has err 'cannot write the output'
+
+echo precious >old.weft
+exits 1 weft-sandbox --record old.weft
+same "$(cat old.weft)" precious
 exits 1 weft-sandbox
 has err 'no display'
 has err '--headless'
 for flags in --wrong "--frames x" "--frames -1" "--threads 9999" stray --seed \
-    "--headless --screenshot a.png"; do
+    "--headless --screenshot a.png" "--headless --main-thread" --frames= --seed= --record= "--seek 1" \
+    "--rollback 121"; do
     # shellcheck disable=SC2086
     exits 2 weft-sandbox $flags
     has err '^Usage'

@@ -33,6 +33,38 @@ same "$(jq -rs '.[0].fields | keys[0]' out)" points
 exits 0 weft-trace export two.weft --frames "${score%:*}"
 same "$(jq '[.traceEvents[].ph] | unique | add' out)" '"MXfs"'
 
+# --where compares values.
+count() { weft-trace dump two.weft --frames 010-100 "$@" 2>/dev/null | wc -l; }
+for case in points=10:points=010 points=10:points=0xa points=10:points=1e1 by_player=true:by_player=1 \
+    by_player=false:by_player=FALSE amount=15:amount=15.0 life=1:life=+1; do
+    (($(count --where "${case%:*}") > 0)) || fail "nothing has ${case%:*}"
+    same "$(count --where "${case#*:}")" "$(count --where "${case%:*}")"
+done
+same "$(count --where points=-10) $(count --where points=10x) $(count --where points=)" "0 0 0"
+
+exits 2 weft-trace diff two.weft two.weft --frames 900-
+has out 'no frames were compared'
+for command in stats dump export; do
+    exits 2 bash -c "weft-trace $command two.weft >/dev/full"
+    has err 'cannot write the output'
+done
+
+# However little memory there is, the output is whole or the cause is named. Sanitizers need more.
+if (ulimit -v 100000 && weft-trace --help) >/dev/null 2>&1; then
+    exits 0 weft-sandbox --headless --entities 100000 --frames 1 --record large.weft
+    starved=0
+    for ((kibibytes = 4000; kibibytes < 40000; kibibytes += 2000)); do
+        (ulimit -v $kibibytes && weft-trace --help) >/dev/null 2>&1 || continue
+        if (ulimit -v $kibibytes && weft-trace export large.weft --type Begin) >out 2>err; then
+            has out Begin
+        else
+            same "$(cat err)" "weft-trace: out of memory"
+            starved=$((starved + 1))
+        fi
+    done
+    ((starved > 0)) || fail "memory never ran out"
+fi
+
 # Text from a file stays text.
 old=$SOURCE/tests/data/format-1.weft
 exits 0 weft-trace dump "$old" --type Padded
@@ -47,7 +79,9 @@ for case in empty:"is empty" diary:"not a Weft recording" newer:"newer than" mis
     exits 2 weft-trace stats "${case%:*}"
     has err "${case#*:}"
 done
-for flags in "" wrong "stats" "dump $old --frames 5-1" "dump $old --where x" "stats $old --json"; do
+for flags in "" wrong "stats" "dump $old --frames 5-1" "dump $old --where x" "stats $old --json" \
+    "why $old 0:0 --frames 1" "dump $old --frames=" "dump $old --type=" "dump $old --where =1" \
+    "dump $old --frames 1 --frames 2" "stats $old --abandoned"; do
     # shellcheck disable=SC2086
     exits 2 weft-trace $flags
     has err '^Examples'

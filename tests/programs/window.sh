@@ -21,6 +21,8 @@ has err 'no OpenGL 3.3'
 has err '--headless'
 exits 1 weft-sandbox --frames 2 --screenshot missing/a.png
 has err 'cannot save missing/a.png'
+exits 1 weft-sandbox --frames 2 --screenshot /dev/full
+has err 'cannot save /dev/full'
 
 # Holds D and clicks. Sets `played`, `frames`, `shots` and `x` from the sandbox's summary.
 play() {
@@ -45,6 +47,14 @@ xdotool windowsize --sync "$window" 900 500
 play
 hash=$(tail -n 1 out)
 exits 0 weft-sandbox --headless --threads 5 --replay played.weft
+same "$(tail -n 1 out)" "$hash"
+
+# Whoever watches it can pause and move the camera, and changes nothing.
+open_sandbox --replay played.weft
+xdotool key space keydown Left sleep 4 keyup Left
+kill -0 "$game" || fail "the replay did not pause"
+xdotool key space
+wait "$game"
 same "$(tail -n 1 out)" "$hash"
 
 open_sandbox --entities 200 --record killed.weft

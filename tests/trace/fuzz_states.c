@@ -27,7 +27,7 @@ void fuzz_states(const unsigned char *bytes, size_t size) {
     if (size <= 16 || (!is_scene && memcmp(bytes, "WEFTSAVE", 8) != 0)) return;
     unsigned char *sealed = memcpy(malloc(size), bytes, size);
     put_number(&(Stream){.out = sealed, .at = size - 8, .end = size},
-               is_scene ? scene_checksum(bytes, size - 8) : hash_bytes(HASH_START, bytes, size - 8), 8);
+               !is_scene && bytes[8] == 1 ? hash_bytes(HASH_START, bytes, size - 8) : hash_words(bytes, size - 8), 8);
     weft_bus *bus;
     weft_bus_create(&(weft_bus_desc){.memory_bytes = 1 << 20, .logger.log = stay_quiet}, &bus);
     World world = open_pinned_world(bus);

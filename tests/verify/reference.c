@@ -169,6 +169,18 @@ size_t ref_count_owning(const RefBus *bus, const RefList *list) {
     return count;
 }
 
+static void drop_type(RefList *list, int type) {
+    for (size_t i = list->count; i--;)
+        if (list->at[i].type == type) take_out(list, i);
+}
+
+void ref_discard(RefBus *bus, int type) {
+    RefList *lists[] = {&bus->state.carried, &bus->state.own, &bus->state.waiting, &bus->outside};
+    for (size_t i = 0; i < 4; i++) drop_type(lists[i], type);
+    for (size_t i = 0; i < bus->subscriber_count; i++)
+        if (bus->subscribers[i].unread) drop_type(bus->subscribers[i].unread, type);
+}
+
 // Rule 5.
 void ref_dispatch(RefBus *bus) {
     static RefList wave;

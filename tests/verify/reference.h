@@ -61,6 +61,8 @@ void ref_append_tied(RefList *list, size_t first, RefEvent event);
 bool ref_subscribe(RefBus *bus, RefSubscriber subscriber);
 void ref_dispatch(RefBus *bus);
 
+void ref_discard(RefBus *bus, int type);
+
 /// Delivers one event now, to all but span handlers. Returns the verdict.
 int ref_send(RefBus *bus, RefEvent event);
 size_t ref_count_owning(const RefBus *bus, const RefList *list);

@@ -1,8 +1,13 @@
 // Runs seeded random programs on the real bus and on the reference. Both note what their handlers
 // get and what their reports say, and the notes must agree.
+//
+// A recorded program also makes detours on the real bus, each undone by a rewind. Its notes must
+// still agree, and so must those of its replay, which makes none.
+#include "../../trace/src/reader.h"
 #include "reference.h"
 #include "rig.h"
 
+#include <unistd.h>
 #include <weft/current.h>
 #include <weft/delay.h>
 #include <weft/idle.h>
@@ -25,6 +30,12 @@ WEFT_DEFINE(Pair, .fields = WEFT_FIELDS(Pair, value, key));
 
 static bool real;
 static bool flooded; // Handlers publish nothing meanwhile, since the budget may refuse it.
+static bool recorded;
+static int detours;        // Under way. The subscriptions stay meanwhile, since no rewind undoes them.
+static size_t detour_count;
+static bool has_posted;    // Since the last dispatch began.
+static weft_replay *replay;
+static bool frame_begun;   // For that replay.
 static RefBus reference;
 static weft_type types[TYPE_COUNT];
 static weft_subscription ids[MOST];
@@ -36,10 +47,14 @@ static RefList unread_batched;
 static void emit(weft_writer *out, bool outside, RefEvent event) {
     weft_when when = {event.seconds, event.frames, event.tag};
     Pair pair = {event.value, event.key};
+    outside &= !(recorded && event.type == OWNING); // A replay could not feed it.
     owned_count += real && event.type == OWNING;
+    weft_writer open = weft_writer_open(bus);
+    if (outside) out = &open;
+    has_posted |= outside;
     if (!real)
         ref_append(outside ? &reference.outside : &reference.state.own, event);
-    else if (outside)
+    else if (outside && event.type >= 0 && !event.delayed)
         CHECK_OK(weft_bus_post(bus, &types[event.type], &pair, sizeof pair));
     else if (event.type < 0)
         CHECK_OK(weft_cancel(out, event.tag));
@@ -48,6 +63,7 @@ static void emit(weft_writer *out, bool outside, RefEvent event) {
             out, when, &types[event.type], &pair, sizeof pair));
     else
         CHECK_OK(weft_writer_publish(out, &types[event.type], &pair, sizeof pair));
+    if (real) weft_writer_end(&open);
 }
 
 // Up to three events at one key, with few enough values to tie deep into their fields.
@@ -80,7 +96,8 @@ static void act(weft_writer *out, uint64_t state, int depth) {
     weft_fork fork = real && choice > 16 ? weft_writer_fork(out) : (weft_fork){0};
     // Now and then a run of one type, for typed handlers to be in the middle of.
     for (uint32_t i = 0; choice == 6 && i < wait; i++, event.value++) emit(out, false, event);
-    if (real) emit(out, choice == 5 && depth == 0, event);
+    bool outside = depth == 0 && (choice == 5 || (choice < 5 && event.value % 5 == 0));
+    if (real) emit(out, outside, event);
     for (uint64_t i = 0; choice > 16 && depth < 3 && i < wait; i++) {
         uint64_t index = real ? wait - 1 - i : i;
         weft_writer child = weft_writer_begin(fork, index << 40);
@@ -89,7 +106,7 @@ static void act(weft_writer *out, uint64_t state, int depth) {
         weft_writer_end(&child);
         if (real) act_at_key(fork, index << 40, state + index);
     }
-    if (!real) emit(out, choice == 5 && depth == 0, event);
+    if (!real) emit(out, outside, event);
 }
 
 static int respond(size_t subscriber, const RefEvent *events, size_t count);
@@ -110,6 +127,7 @@ static void count_end(void *user) {
 }
 
 static void change_subscriptions(uint64_t *state, bool adding) {
+    if (detours) return;
     if (!adding) {
         size_t victim = COUNT(readers) + random_below(state, (uint32_t)(id_count - COUNT(readers)));
         see(real ? weft_unsubscribe(bus, ids[victim]) == WEFT_OK
@@ -158,9 +176,17 @@ static weft_verdict on_spans(const weft_batch *batch, weft_writer *out, void *us
     return (weft_verdict)respond((size_t)user, events, batch->event_count);
 }
 
+static void begin_replayed_frame(void) {
+    double dt;
+    if (replay && !frame_begun) CHECK(weft_replay_next(replay, &dt));
+    frame_begun = true;
+}
+
 static void finish_frame(uint32_t dt) {
     weft_report report;
     if (real) {
+        begin_replayed_frame();
+        frame_begun = false;
         report = weft_end_frame(bus, dt);
     } else {
         ref_dispatch(&reference);
@@ -271,8 +297,73 @@ static void flood(uint64_t state) {
     flooded = false;
 }
 
+static void discard(int type) {
+    if (real)
+        CHECK_OK(weft_bus_discard(bus, &types[type]));
+    else
+        ref_discard(&reference, type);
+}
+
+static void take_step(uint64_t *state);
+
+static bool admit_none(const weft_type *type, void *user) {
+    (void)type, (void)user;
+    return false;
+}
+
+// A rewind leaves outside events waiting, and empties a reader that has no name. So a detour starts
+// where there are neither, and leaves none behind.
+static void make_detour(uint64_t state) {
+    static unsigned char states[3][1 << 18];
+    size_t size;
+    if (!real || replay || detours == COUNT(states) || has_posted) return;
+    unsigned char *saved = states[detours];
+    if (weft_bus_save(bus, saved, sizeof *states, &size) != WEFT_OK) return;
+    size_t count = seen.count;
+    detours++;
+    for (uint32_t rounds = 1 + random_below(&state, 2); rounds--; detour_count++) {
+        for (uint32_t steps = random_below(&state, 30); steps--;) take_step(&state);
+        weft_bus_discard(bus, NULL);
+        weft_bus_set_gate(bus, admit_none, NULL);
+        weft_dispatch(bus); // A discard leaves the cancels.
+        weft_bus_set_gate(bus, NULL, NULL);
+        CHECK_OK(weft_bus_rewind(bus, saved, size));
+        has_posted = false;
+    }
+    detours--;
+    seen.count = count;
+}
+
+static void take_step(uint64_t *state) {
+    uint32_t choice = random_below(state, 100);
+    if (choice < 3) {
+        take(choice % 2);
+    } else if (choice < 5) {
+        see_queries();
+    } else if (choice < 7) {
+        ask((uint32_t)random_next(state));
+    } else if (choice < 8) {
+        discard((int)random_below(state, TYPE_COUNT));
+    } else if (choice < 12) {
+        uint64_t seed = random_next(state);
+        if (real && seed % 2) begin_replayed_frame(); // A game may ask at any time in the frame.
+        if (recorded) take(1), make_detour(seed);
+    } else if (choice < 80) {
+        act(writer, random_next(state), 0);
+    } else if (choice < 86) {
+        change_subscriptions(state, choice % 2);
+    } else {
+        has_posted = false;
+        if (choice >= 89)
+            finish_frame(choice % 3);
+        else
+            real ? (void)weft_dispatch(bus) : ref_dispatch(&reference);
+    }
+    if (choice >= 96 && !(detours && choice % 2)) save_or_restore(choice % 2);
+}
+
 static void run_program(uint64_t state) {
-    uint32_t flood_step = random_below(&state, 900);
+    uint32_t flood_step = recorded ? UINT32_MAX : random_below(&state, 900);
     id_count = COUNT(readers);
     ended_count = owned_count = unread_batched.count = 0;
     reference = (RefBus){.types = TYPES, .type_count = TYPE_COUNT, .handler = respond};
@@ -283,22 +374,7 @@ static void run_program(uint64_t state) {
     save_or_restore(true);
     for (uint32_t step = 0; step < 300; step++) {
         if (step == flood_step) flood(random_next(&state));
-        uint32_t choice = random_below(&state, 100);
-        if (choice < 3)
-            take(choice % 2);
-        else if (choice < 5)
-            see_queries();
-        else if (choice < 7)
-            ask((uint32_t)random_next(&state));
-        else if (choice < 80)
-            act(writer, random_next(&state), 0);
-        else if (choice < 86)
-            change_subscriptions(&state, choice % 2);
-        else if (choice < 89)
-            real ? (void)weft_dispatch(bus) : ref_dispatch(&reference);
-        else
-            finish_frame(choice % 3);
-        if (choice >= 96) save_or_restore(choice % 2);
+        take_step(&state);
     }
     finish_frame(0);
 }
@@ -326,21 +402,89 @@ static void open_bus(void) {
     CHECK_OK(weft_reader_create(bus, &types[BATCHED], NULL, &readers[1]));
 }
 
+static void run_really(void) {
+    real = true;
+    has_posted = frame_begun = false;
+    run_program(rig_seed);
+}
+
+// Closes the bus, and checks the notes that it has left.
+static void compare_with_reference(void) {
+    size_t count = seen.count;
+    weft_bus_destroy(bus);
+    bus = NULL;
+    CHECK_EQ(owned_count, 0);
+    CHECK_EQ(ended_count, id_count - COUNT(readers));
+    real = false;
+    run_program(rig_seed);
+    CHECK(count > 100);
+    CHECK(seen.count == 2 * count);
+    CHECK(!memcmp(seen.values, seen.values + count, count * sizeof *seen.values));
+}
+
 TEST(reference, random_programs_agree_with_it) {
     for (rig_seed = rig_setting("FIRST_SEED", 1); rig_seed <= rig_setting("PROGRAMS", 200);
          rig_seed++) {
         open_bus();
-        real = true;
-        run_program(rig_seed);
-        size_t count = seen.count;
-        weft_bus_destroy(bus);
-        bus = NULL;
-        CHECK_EQ(owned_count, 0);
-        CHECK_EQ(ended_count, id_count - COUNT(readers));
-        real = false;
-        run_program(rig_seed);
-        CHECK(count > 100);
-        CHECK(seen.count == 2 * count);
-        CHECK(!memcmp(seen.values, seen.values + count, count * sizeof *seen.values));
+        run_really();
+        compare_with_reference();
     }
+}
+
+static size_t count_recorded(const char *path, bool with_abandoned, bool *any_abandoned) {
+    Reader reader = {.with_abandoned = with_abandoned};
+    CHECK_OK(weft_recording_open_(&reader, fopen(path, "rb")));
+    size_t count = 0;
+    Frame frame;
+    for (Step step; (step = weft_recording_next_(&reader, &frame)) != STEP_END;) {
+        CHECK_EQ(step, STEP_FRAME);
+        *any_abandoned |= frame.abandoned;
+        for (Entry entry; weft_frame_next_event_(&frame, &entry);) count += !entry.abandoned;
+    }
+    weft_recording_close_(&reader);
+    return count;
+}
+
+static void count_event(const weft_observation *event, void *count) {
+    (void)event;
+    ++*(size_t *)count;
+}
+
+TEST(reference, recorded_programs_with_detours_agree_with_it_and_replay) {
+    char path[32];
+    sprintf(path, "reference-%d.weft", (int)getpid());
+    recorded = true;
+    bool any_abandoned = false;
+    for (rig_seed = rig_setting("FIRST_SEED", 1); rig_seed <= rig_setting("PROGRAMS", 200) / 2;
+         rig_seed++) {
+        weft_hasher *hasher;
+        weft_recorder *recorder;
+        open_bus();
+        CHECK_OK(weft_hasher_create(bus, &hasher));
+        CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path, .lossless = true}, &recorder));
+        run_really();
+        uint64_t hash = weft_hasher_value(hasher);
+        CHECK_OK(weft_recorder_destroy(recorder));
+        weft_hasher_destroy(hasher);
+        compare_with_reference();
+
+        size_t count = 0;
+        open_bus();
+        CHECK_OK(weft_hasher_create(bus, &hasher));
+        CHECK_OK(weft_replay_create(bus, path, &replay));
+        weft_bus_observe(bus, &(weft_observer_desc){.event = count_event, .user = &count});
+        run_really();
+        CHECK(!weft_replay_next(replay, &(double){0}));
+        CHECK_OK(weft_replay_result(replay));
+        CHECK_EQ(weft_hasher_value(hasher), hash);
+        weft_replay_destroy(replay);
+        replay = NULL;
+        weft_hasher_destroy(hasher);
+        compare_with_reference();
+        CHECK_EQ(count_recorded(path, false, &any_abandoned), count);
+        CHECK_EQ(count_recorded(path, true, &any_abandoned), count);
+    }
+    unlink(path);
+    CHECK(detour_count > 0);
+    CHECK(any_abandoned);
 }

@@ -39,7 +39,6 @@ typedef struct Frame {
     Stream records; // Of `part`, once the walk has come to that.
     Place place;
     uint32_t dispatches;
-    uint64_t first_number; // Which a restore has changed, if it differs.
     bool abandoned;
     uint64_t abandoned_before; // How many frames were left out just before it.
 } Frame;

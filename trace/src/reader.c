@@ -79,7 +79,7 @@ static bool ends_frame(const Reader *reader, const Part *part) {
 
 static Step gather_frame(Reader *reader, Frame *frame) {
     Chunks *chunks = &reader->chunks;
-    for (bool first = true;;) {
+    for (;;) {
         Part part;
         Position position;
         size_t at = reader->at;
@@ -103,13 +103,14 @@ static Step gather_frame(Reader *reader, Frame *frame) {
             return STEP_FRAME;
         }
         if (part.header.ending == ENDS_CHECKPOINT) continue;
-        if (first) frame->first_number = part.header.number;
-        first = false;
         frame->header = part.header;
         frame->abandoned = abandoned;
-        if (part.header.record_bytes && !array_make_room(HEAP, &reader->parts, 1))
+        // A replay needs every number that the frame has had.
+        bool kept = part.header.record_bytes ||
+                    (reader->joins_restores && part.header.ending == ENDS_IN_RESTORE);
+        if (kept && !array_make_room(HEAP, &reader->parts, 1))
             return SAY(chunks, STEP_NO_MEMORY, "out of memory");
-        if (part.header.record_bytes) reader->parts.at[reader->parts.count++] = part;
+        if (kept) reader->parts.at[reader->parts.count++] = part;
         if (ends_frame(reader, &part)) return STEP_FRAME;
     }
 }

@@ -12,7 +12,7 @@
 #include <signal.h>
 #include <time.h>
 
-enum { QUEUED_CHUNKS = 64, CHUNK_BYTES = 128 << 10 };
+enum { QUEUED_CHUNKS = 64, CHUNK_BYTES = 512 << 10 };
 
 #define CHUNK_SECONDS 0.25 // About what a crash loses.
 #define CALL "weft_recorder_create"

@@ -119,7 +119,7 @@ static weft_result report_step(weft_replay *replay, Step step, const char *call)
 
 // A game that restores may do so before or after it asks for the frame.
 static bool has_number(const Frame *frame, uint64_t number) {
-    bool found = number == frame->first_number || number == frame->header.number;
+    bool found = number == frame->header.number;
     for (const Part *part = frame->part; part != frame->parts_end; part++)
         found |= part->header.number == number;
     return found;
@@ -137,7 +137,7 @@ bool weft_replay_next(weft_replay *replay, double *dt) {
         replay->result =
             weft_bus_fail(replay->bus, WEFT_DIVERGED, REPLAY_CALL, NULL,
                           "the recording is at frame %" PRIu64 ", but the bus is at %" PRIu64,
-                          replay->frame.first_number, weft_bus_frame(replay->bus));
+                          replay->frame.header.number, weft_bus_frame(replay->bus));
     *dt = replay->frame.header.dt;
     replay->progress.begun = true;
     return replay->result == WEFT_OK;

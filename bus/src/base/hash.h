@@ -1,4 +1,4 @@
-// Two small hashes: one to place words in tables, and one to stand for bytes and text.
+// Small hashes: to place words in tables, and to stand for bytes and text.
 #pragma once
 
 #include <stddef.h>
@@ -28,6 +28,15 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
     for (size_t i = 0; i < size; i++)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
+}
+
+/// The checksum of saved states. A game that rolls back makes one in every frame, so this takes a
+/// word at a time.
+static inline uint64_t hash_words(const unsigned char *bytes, size_t size) {
+    uint64_t hash = HASH_START, word;
+    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word)
+        hash = scatter(hash ^ *(uint64_t *)memcpy(&word, bytes, sizeof word));
+    return hash_bytes(hash, bytes, size);
 }
 
 static inline uint64_t hash_text(uint64_t hash, const char *text) {

@@ -76,6 +76,11 @@ static inline void map_remove(Map *map, MapItem *item) {
     map->count--;
 }
 
+static inline void map_clear(Map *map) {
+    if (map->count) memset(map->items, 0, map_size(map) * sizeof(MapItem));
+    map->count = 0;
+}
+
 static inline void map_free(const weft_allocator *allocator, Map *map) {
     weft_free(allocator, map->items, map_size(map) * sizeof(MapItem));
 }

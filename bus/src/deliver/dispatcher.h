@@ -59,11 +59,8 @@ enum { SERIES_EVENTS = 256, SERIES_BYTES = 4096 };
 
 /// Events that the observers have yet to be told of; see watch.c.
 typedef struct Series {
-    const Stretch *source; // NULL unless it may go on,
-    uint64_t header;       // with events like this,
-    size_t count, room;
-    uint64_t cause, horizon; // Of what the first one's handlers publish; see weft_watch_event.
-    bool in_handler;         // The last has no verdict yet.
+    size_t count;
+    bool in_handler; // The last has no verdict yet.
     weft_observation first;
     uint8_t verdicts[SERIES_EVENTS];
     unsigned char payloads[SERIES_BYTES];

@@ -37,14 +37,9 @@ uint64_t weft_heard_key(const Type *type, const weft_event *event) {
     return hash;
 }
 
-static void forget_frame(HeardFrame *frame) {
-    if (frame->counts.count) memset(frame->counts.items, 0, map_size(&frame->counts) * sizeof(MapItem));
-    frame->counts.count = 0;
-}
-
 static Map *counts_of(Heard *heard, uint64_t step) {
     HeardFrame *frame = &heard->frames[step % heard->count];
-    if (frame->step != step) forget_frame(frame);
+    if (frame->step != step) map_clear(&frame->counts);
     frame->step = step;
     return &frame->counts;
 }
@@ -76,5 +71,5 @@ void weft_heard_rewind(Heard *heard, uint64_t step) {
 
 void weft_heard_forget(Heard *heard, uint64_t step) {
     for (size_t i = 0; i < heard->count; i++)
-        if (heard->frames[i].step >= step) forget_frame(&heard->frames[i]);
+        if (heard->frames[i].step >= step) map_clear(&heard->frames[i].counts);
 }

@@ -2,7 +2,7 @@
 // no option. Whatever else a record needs, its route does.
 #include "../base/compiler.h"
 #include "batch.h"
-#include "watch.h"
+#include "call.h"
 
 // A route says WEFT_IGNORED for an event that nobody handled. A typed handler's route also says so
 // when it has gone on through a run, so that the loop needs no second test.
@@ -58,7 +58,6 @@ static HOT_LOOP void deliver_stretches(Dispatcher *dispatcher) {
     }
     dispatcher->counts->reporter.frame.delivered += count;
     dispatcher->loop.delivery = (Delivery){0};
-    watch_end_series(dispatcher);
 }
 
 void weft_deliver_wave(Dispatcher *dispatcher) {

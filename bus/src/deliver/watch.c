@@ -1,9 +1,10 @@
 // Builds observations, and calls the observers with them.
 //
 // Hashers and recorders should be cheap enough to ship. So while there are no other observers, the
-// loop only copies payloads into a series, and tells them of that in one call. Whatever else they
-// must hear of ends the series first. If that happens in a handler, they are told of its event in
-// the ordinary way.
+// route takes a whole run of events as a series: it copies their payloads, calls the handlers in a
+// tight loop, and then tells the observers in one call. Whatever else they must hear of meanwhile,
+// such as a send, ends the series first. They are then told of that handler's event in the
+// ordinary way.
 #include "watch.h"
 
 #include "../base/compiler.h"
@@ -70,76 +71,88 @@ weft_verdict weft_watch_deliver(Audience *audience) {
     return seen.verdict;
 }
 
-// Makes the series' `first` describe its `nth` event.
-static void advance_series(Series *series, size_t nth) {
-    series->first.index += (uint32_t)nth;
-    series->first.payload = series->payloads + nth * series->first.size;
-}
-
 void weft_watch_end_series(Dispatcher *dispatcher) {
     Series *series = &dispatcher->watch.series;
-    weft_series_ whole = {series->first, series->verdicts, series->count - series->in_handler};
-    series->source = NULL;
+    weft_observation *first = &series->first;
+    weft_series_ whole = {*first, series->verdicts, series->count - series->in_handler};
+    dispatcher->watch.indexes[first->cosmetic] += (uint32_t)series->count;
+    dispatcher->counts->by_id.at[first->type->id_].delivered += series->count;
     series->count = 0;
     if (whole.count)
         FOR_WITNESSES (dispatcher, series) observer->witness_->series(&whole, observer->user);
     if (!series->in_handler) return;
+    first->index += (uint32_t)whole.count;
+    first->payload = series->payloads + whole.count * first->size;
+    FOR_OBSERVERS (dispatcher, event, REMOVED) observer->event(first, observer->user);
+}
+
+// Copies the payloads of the events from this one on that are like it, before a handler can amend
+// them. Returns where the last one ends.
+static const unsigned char *copy_series(Series *series, const weft_event *event,
+                                        const unsigned char *limit) {
+    const weft_event model = *event;
+    const unsigned char *at = (const unsigned char *)event;
+    unsigned char *to = series->payloads;
+    size_t room = SERIES_BYTES / larger_of(model.size_, SERIES_BYTES / SERIES_EVENTS);
+    do {
+        copy_small(to, at + model.offset_, model.size_);
+        to += model.size_;
+        at += model.stride_;
+    } while (--room && (uintptr_t)at < (uintptr_t)limit && memcmp(at, &model, sizeof model) == 0);
+    return at;
+}
+
+// It stops at anything unusual: that ends the series, changes a route or discards.
+static HOT_LOOP void deliver_series(Audience *audience, const unsigned char *end) {
+    Dispatcher *dispatcher = audience->dispatcher;
+    Series *series = &dispatcher->watch.series;
+    weft_loop_ *loop = &dispatcher->loop;
+    const weft_event *event = loop->delivery.event, model = *event;
+    const Route handlers = audience->handlers;
+    uint64_t horizon = dispatcher->subscriptions.serial, cause = cause_of(&series->first);
+    uint64_t outer = writer_blame(&loop->writer, cause);
+    uint32_t count = 0;
+    weft_verdict verdict;
+    series->in_handler = true;
+    do {
+        loop->delivery.event = event;
+        series->count = ++count;
+        verdict = handlers.call(event, &loop->writer, handlers.user);
+        if (!WEFT_LIKELY_(verdict != WEFT_IGNORED)) weft_call_unhandled(dispatcher, event);
+        series->verdicts[count - 1] = (uint8_t)verdict;
+        writer_blame(&loop->writer, cause += 1 << CAUSE_INDEX_SHIFT);
+        event = (const weft_event *)((const unsigned char *)event + model.stride_);
+    } while ((const unsigned char *)event != end && series->count && loop->run_limit && event->type_ == model.type_);
+    writer_blame(&loop->writer, outer);
     series->in_handler = false;
-    advance_series(series, whole.count);
-    FOR_OBSERVERS (dispatcher, event, REMOVED) observer->event(&series->first, observer->user);
+    loop->run_count = count;
+    if (series->count) {
+        weft_watch_end_series(dispatcher);
+    } else {
+        series->first.verdict = verdict;
+        weft_watch_verdict(dispatcher, &series->first, horizon);
+    }
 }
 
-static uint64_t header_of(const weft_event *event) {
-    uint64_t header;
-    memcpy(&header, event, sizeof header);
-    return header;
-}
-
-static NOINLINE bool start_series(const Audience *audience, const weft_event *event) {
+weft_verdict weft_watch_route(const weft_event *event, weft_writer *writer, void *user) {
+    (void)writer;
+    Audience *audience = user;
     Dispatcher *dispatcher = audience->dispatcher;
     Watch *watch = &dispatcher->watch;
+    weft_loop_ *loop = &dispatcher->loop;
+    assert(event == loop->delivery.event);
+    if (!watch->in_series || event->size_ > SERIES_BYTES) {
+        weft_watch_deliver(audience);
+        return WEFT_HANDLED; // If it was unhandled, that has been dealt with.
+    }
     Series *series = &watch->series;
-    if (!watch->in_series || event->size_ > SERIES_BYTES) return false;
     weft_watch_describe(&series->first, audience, audience->cosmetic,
                         (uint32_t[]){watch->indexes[0], watch->indexes[1]});
     series->first.event = NULL;
     series->first.payload = series->payloads;
-    series->source = dispatcher->loop.delivery.source;
-    series->header = header_of(event);
-    series->room = SERIES_BYTES / larger_of(event->size_, SERIES_BYTES / SERIES_EVENTS);
-    series->cause = cause_of(&series->first);
-    series->horizon = dispatcher->subscriptions.serial;
-    return true;
-}
-
-// It says WEFT_HANDLED, since an event that was not has been dealt with.
-HOT_LOOP weft_verdict weft_watch_route(const weft_event *event, weft_writer *writer, void *user) {
-    Audience *audience = user;
-    Dispatcher *dispatcher = audience->dispatcher;
-    Series *series = &dispatcher->watch.series;
-    assert(event == dispatcher->loop.delivery.event);
-    if (!WEFT_LIKELY_(series->source == dispatcher->loop.delivery.source &&
-                      series->header == header_of(event) && series->count < series->room) &&
-        !start_series(audience, event)) {
-        weft_watch_deliver(audience);
-        return WEFT_HANDLED;
-    }
-    size_t nth = series->count++, size = event->size_;
-    copy_small(series->payloads + nth * size, event_bytes(event), size);
-    dispatcher->watch.indexes[series->first.cosmetic]++;
-    dispatcher->counts->by_id.at[event->type_].delivered++;
-    series->in_handler = true;
-    uint64_t outer = writer_blame(writer, series->cause + (nth << CAUSE_INDEX_SHIFT));
-    weft_verdict verdict = call_audience(audience, event);
-    writer_blame(writer, outer);
-    if (WEFT_LIKELY_(series->in_handler)) {
-        series->in_handler = false;
-        series->verdicts[nth] = (uint8_t)verdict;
-    } else {
-        series->first.verdict = verdict;
-        weft_watch_verdict(dispatcher, &series->first, series->horizon);
-    }
-    return WEFT_HANDLED;
+    deliver_series(audience, copy_series(series, event, loop->run_limit));
+    loop->run_verdict = WEFT_HANDLED;
+    return loop->run_count > 1 ? WEFT_IGNORED : WEFT_HANDLED; // As a typed handler's route would.
 }
 
 void weft_watch_dispatch(Dispatcher *dispatcher) {

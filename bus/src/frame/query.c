@@ -57,7 +57,11 @@ bool weft_bus_has_key_listener_(const weft_bus *bus, const weft_type *type, uint
 
 weft_counts weft_bus_counts(const weft_bus *bus, const weft_type *type) {
     const Type *known = type_find(&bus->producers.types, type);
-    return known ? bus->counts.by_id.at[known->desc.id_] : (weft_counts){0};
+    if (!known) return (weft_counts){0};
+    weft_counts counts = bus->counts.by_id.at[known->desc.id_];
+    const Series *series = &bus->dispatcher.watch.series;
+    counts.delivered += series->first.type == &known->desc ? series->count : 0;
+    return counts;
 }
 
 weft_memory weft_bus_memory(const weft_bus *bus) {

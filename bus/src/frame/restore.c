@@ -56,9 +56,12 @@ static weft_result read_preamble(Loading *loading, Preamble *preamble) {
     move_header(stream, &preamble->header);
     preamble->place.step = preamble->header.frame;
     if (comes_next(stream, AT_PLACE)) move_place(stream, &preamble->place);
+    if (comes_next(stream, AT_COUNTS)) move_counts(stream, &preamble->counts);
     size_t notes = stream->at;
     while (comes_next(stream, AT_NOTE)) move_note(stream, &(uint64_t){0}, &(Blob){0});
-    if (preamble->past.checksum != hash_bytes(HASH_START, stream->in, stream->end) ||
+    uint64_t checksum = preamble->version == 1 ? hash_bytes(HASH_START, stream->in, stream->end)
+                                               : hash_words(stream->in, stream->end);
+    if (preamble->past.checksum != checksum ||
         stream_ran_out(stream) || !is_duration(preamble->header.time))
         return fail_damaged(loading, "cut short or changed");
     preamble->past.notes = stream->in + notes;

@@ -40,8 +40,8 @@ static weft_result rewind_bus(weft_bus *bus, const void *buffer, size_t size, co
     if (bus->clock.step > bus->first_new_step) bus->first_new_step = bus->clock.step;
     if (preamble.version == 1) preamble.place.last_id = bus->last_id; // It does not say.
     enter_place(bus, preamble.place);
-    weft_report *report = &reporter_of(bus)->frame;
-    *report = (weft_report){.result = report->result};
+    preamble.counts.result = reporter_of(bus)->frame.result; // A failure is never hidden.
+    reporter_of(bus)->frame = preamble.counts;
     weft_readers_empty_unnamed(dispatcher);
     for (weft_outlet *outlet = dispatcher->outlets.first; outlet; outlet = outlet->next)
         weft_heard_rewind(&outlet->heard, bus->clock.step);

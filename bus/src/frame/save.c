@@ -97,6 +97,11 @@ static void save_preamble(const weft_bus *bus, Stream *stream) {
         put_number(stream, AT_PLACE, 1);
         move_place(stream, &place);
     }
+    weft_report counts = bus->counts.reporter.frame;
+    if (move_counts(&(Stream){0}, &counts)) {
+        put_number(stream, AT_COUNTS, 1);
+        move_counts(stream, &counts);
+    }
     FOR_WITNESSES (&bus->dispatcher, note) {
         weft_note_ note = observer->witness_->note(observer->user);
         put_number(stream, AT_NOTE, 1);
@@ -137,7 +142,7 @@ static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size
     if (*size > capacity)
         return weft_fail(reporter_of(bus), WEFT_FULL, call, NULL,
                          "it needs %zu bytes, but the buffer has %zu", *size, capacity);
-    uint64_t checksum = hash_bytes(HASH_START, buffer, stream.at);
+    uint64_t checksum = hash_words(buffer, stream.at);
     put_number(&stream, checksum, STATE_CHECKSUM_BYTES);
     FOR_WITNESSES (&bus->dispatcher, saved) observer->witness_->saved(checksum, observer->user);
     return WEFT_OK;

@@ -7,8 +7,8 @@
 #define STATE_MAGIC "WEFTSAVE"
 enum { STATE_VERSION = 2, STATE_MAGIC_BYTES = 8, STATE_CHECKSUM_BYTES = 8 };
 
-// Where an item waits, and what it is. The last two are no items, and come before them all.
-enum { AT_TIME = BY_TIME, AT_FRAME = BY_FRAME, AT_CARRIED, AT_OWN, AT_READER, AT_PLACE, AT_NOTE };
+// Where an item waits, and what it is. The last three are no items, and come before them all.
+enum { AT_TIME = BY_TIME, AT_FRAME = BY_FRAME, AT_CARRIED, AT_OWN, AT_READER, AT_PLACE, AT_COUNTS, AT_NOTE };
 enum { IS_EVENT, IS_DELAY, IS_CANCEL, IS_REPEAT };
 
 typedef struct StateHeader {
@@ -34,6 +34,19 @@ static inline void move_place(Stream *stream, StatePlace *place) {
     move_number(stream, &place->dispatch, 4);
     move_number(stream, &place->indexes[0], 4);
     move_number(stream, &place->indexes[1], 4);
+}
+
+/// The counts of a frame that is under way, for a rewind too. Returns whether any is not zero.
+static inline bool move_counts(Stream *stream, weft_report *report) {
+    uint64_t waves = report->waves, any = 0;
+    uint64_t *counts[] = {&waves,           &report->delivered,  &report->late,      &report->unhandled, &report->dropped,
+                          &report->carried, &report->duplicates, &report->coalesced, &report->discarded};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        move_number(stream, counts[i], 4);
+        any |= *counts[i];
+    }
+    report->waves = (uint32_t)waves;
+    return any;
 }
 
 static inline void move_note(Stream *stream, uint64_t *key, Blob *note) {
@@ -75,6 +88,7 @@ typedef struct Preamble {
     uint64_t version;
     StateHeader header;
     StatePlace place;
+    weft_report counts;
     weft_past_ past;
 } Preamble;
 

@@ -246,13 +246,12 @@ void weft_timers_trim(Timers *timers) {
 }
 
 void weft_timers_clear(Timers *timers) {
-    FOR_WAITING (waiting, timers) {
-        if (!waiting->timer->dead) delist(timers, waiting->timer);
-        weft_shelf_let_go(&timers->shelf, waiting->timer);
-    }
+    FOR_WAITING (waiting, timers) weft_shelf_let_go(&timers->shelf, waiting->timer);
+    map_clear(&timers->by_tag);
     weft_shelf_close(&timers->shelf);
-    assert(shelf_bytes(&timers->shelf) == 0 && timers->live_bytes == 0);
-    timers->queues[BY_TIME].count = timers->queues[BY_FRAME].count = timers->settled_waste = 0;
+    assert(shelf_bytes(&timers->shelf) == 0);
+    timers->queues[BY_TIME].count = timers->queues[BY_FRAME].count = 0;
+    timers->live_bytes = timers->settled_waste = 0;
     timers->shelf.stuck = false;
 }
 
