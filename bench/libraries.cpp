@@ -154,10 +154,14 @@ struct TracedSession : Session {
     weft::Hasher hasher;
     weft::Recorder recorder;
 
-    TracedSession(weft_jobs *jobs, size_t crowd, bool hashed, bool recorded) : Session(jobs, crowd) {
+    TracedSession(weft_jobs *jobs, size_t crowd, bool hashed, bool recorded,
+                  uint32_t last_frames = 0)
+        : Session(jobs, crowd) {
         close(mkstemp(path.data()));
         if (hashed) hasher = weft::Hasher(bus);
-        if (recorded) recorder = weft::Recorder(bus, {path.c_str(), 0, true, nullptr, nullptr});
+        if (recorded)
+            recorder = weft::Recorder(
+                bus, {last_frames ? nullptr : path.c_str(), last_frames, true, nullptr, nullptr});
         if (hasher.result() || recorder.result()) throw std::runtime_error("cannot trace the game");
     }
     ~TracedSession() { std::remove(path.c_str()); }
@@ -167,12 +171,14 @@ void run_tracing(Bench &bench) {
     auto jobs = make_jobs(bench.threads);
     size_t crowd = bench.sized(2000), frames = bench.sized(200);
     TracedSession plain(jobs.get(), crowd, false, false), hashed(jobs.get(), crowd, true, false),
-        recorded(jobs.get(), crowd, false, true), both(jobs.get(), crowd, true, true);
+        recorded(jobs.get(), crowd, false, true), both(jobs.get(), crowd, true, true),
+        in_memory(jobs.get(), crowd, true, true, 600);
     bench.compare("game/trace", "a frame of the sandbox at its default crowd", 12,
                   {{"plain", [&] { return plain.play(frames); }},
                    {"hashed", [&] { return hashed.play(frames); }},
                    {"recorded", [&] { return recorded.play(frames); }},
-                   {"both", [&] { return both.play(frames); }}});
+                   {"both", [&] { return both.play(frames); }},
+                   {"both, last frames", [&] { return in_memory.play(frames); }}});
     recorded.recorder.reset();
     auto bytes = double(std::filesystem::file_size(recorded.path));
     auto added = [&](const char *row) {

@@ -19,9 +19,10 @@ struct Flags {
     char *json = nullptr, *workloads = nullptr, *contestants = nullptr;
 } flags;
 
-const char *const WORKLOADS = "burst, random, small, tiny, large, keyed, keys, alone, heavy, "
-                              "sweep, phases, memory, scale, growth, "
-                              "latency, states, jobs, scene, game; or one table, such as sweep/threads";
+const char *const WORKLOADS =
+    "burst, random, small, tiny, large, keyed, keys, alone, heavy, "
+    "sweep, phases, memory, scale, growth, "
+    "latency, states, jobs, scene, game; or one table, such as sweep/threads";
 
 bool parse(int argc, const char **argv) {
     static char *threads;
@@ -43,7 +44,7 @@ bool parse(int argc, const char **argv) {
         code < -1              ? std::string(poptBadOption(context, 0)) + ": " + poptStrerror(code)
         : poptPeekArg(context) ? std::string(poptPeekArg(context)) + ": unexpected argument"
         : !read_flag_number(threads, 0, 1024, &flags.threads) ? "--threads must be from 1 to 1024"
-                                                    : "";
+                                                              : "";
     for (const char *value : {flags.json, flags.workloads, flags.contestants})
         if (value && !*value) mistake = "a flag's value is empty";
     if (!mistake.empty()) {

@@ -36,7 +36,8 @@ Row measure(Bench &bench, const std::string &name, size_t count, const Counted &
     auto round = [&] {
         weft_result result = WEFT_OK;
         saves.push_back(time_each(count, [&] { result = save(bytes.data(), size, &size); }));
-        loads.push_back(time_each(count, [&] { result = result ? result : load(bytes.data(), size); }));
+        loads.push_back(
+            time_each(count, [&] { result = result ? result : load(bytes.data(), size); }));
         if (result != WEFT_OK) throw std::runtime_error("a state could not be saved or loaded");
     };
     round(), round();
@@ -57,7 +58,9 @@ Row measure_bus(Bench &bench, size_t nominal) {
     tally.end_frame(0);
     return measure(
         bench, std::to_string(nominal) + " delays", count, heap,
-        [&](void *to, size_t capacity, size_t *size) { return weft_bus_save(tally.bus, to, capacity, size); },
+        [&](void *to, size_t capacity, size_t *size) {
+            return weft_bus_save(tally.bus, to, capacity, size);
+        },
         [&](auto... from) { return weft_bus_rewind(tally.bus, from...); });
 }
 
@@ -71,7 +74,9 @@ Row measure_scene(Bench &bench, size_t nominal) {
     tally.end_frame(0);
     return measure(
         bench, std::to_string(nominal) + " objects", count, heap,
-        [&](void *to, size_t capacity, size_t *size) { return weft_scene_save(scene, to, capacity, size); },
+        [&](void *to, size_t capacity, size_t *size) {
+            return weft_scene_save(scene, to, capacity, size);
+        },
         [&](auto... from) { return weft_scene_restore(scene, from...); });
 }
 

@@ -2,7 +2,8 @@
 // back when it has guessed wrong. They compare the hashes of the frames that both are sure of.
 //
 //     lockstep THREADS            exits 0 if the peers agree to the end
-//     lockstep THREADS FRAME      plants a bug in peer B from that frame on, finds it, saves a.weft and
+//     lockstep THREADS FRAME      plants a bug in peer B from that frame on, finds it, saves a.weft
+//     and
 //                                 b.weft for `weft-trace diff`, and exits 1
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,9 +129,12 @@ static bool start(Peer *peer, int player, uint32_t threads) {
     weft_bus_hold_outside(bus, true); // A button that is pressed during a rollback waits.
     return !weft_register(bus, Button) && !weft_register(bus, Order) &&
            !weft_register(bus, Bounce) && !weft_bus_set_cosmetic(bus, weft_typeof(Button), true) &&
-           !weft_listen(bus, press, .user = peer) && !weft_listen(bus, obey, .user = &peer->world) &&
-           !weft_listen(bus, turn, .user = &peer->world) && !weft_hasher_create(bus, &peer->hasher) &&
-           !weft_recorder_create(bus, &(weft_recorder_desc){.last_frames = 4 * FRAMES}, &peer->recorder);
+           !weft_listen(bus, press, .user = peer) &&
+           !weft_listen(bus, obey, .user = &peer->world) &&
+           !weft_listen(bus, turn, .user = &peer->world) &&
+           !weft_hasher_create(bus, &peer->hasher) &&
+           !weft_recorder_create(bus, &(weft_recorder_desc){.last_frames = 4 * FRAMES},
+                                 &peer->recorder);
 }
 
 static void stop(Peer *peer) {
@@ -145,7 +149,8 @@ static uint64_t play(Peer peers[2]) {
     for (uint64_t tick = 0; tick < FRAMES + DELAY; tick++) {
         for (int i = 0; i < 2; i++) {
             Peer *peer = &peers[i];
-            if (tick % (7 + 4 * (uint64_t)i) == 0) weft_post(peer->bus, Button, (int32_t)(tick % 5) - 2);
+            if (tick % (7 + 4 * (uint64_t)i) == 0)
+                weft_post(peer->bus, Button, (int32_t)(tick % 5) - 2);
             if (tick >= DELAY) receive(peer, peers[!i].pushes[!i][tick - DELAY]);
             if (tick >= FRAMES) continue;
             peer->pushes[i][tick] = peer->held;

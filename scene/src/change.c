@@ -183,7 +183,7 @@ weft_result weft_changes_subscribe(weft_scene *scene, uint32_t number) {
     weft_subscription_desc desc = {.handler = carry_out,
                                    .user = scene,
                                    .id = &id,
-.key = number,
+                                   .key = number,
                                    .owner = &scene->number,
                                    .name = "weft_scene"};
     if (result == WEFT_OK) result = weft_bus_subscribe(bus, &weft_scene_request_type, &desc);

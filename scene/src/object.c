@@ -12,7 +12,8 @@ static Neighbours *neighbours_in(const weft_scene *scene, uint32_t type, weft_ob
 }
 
 void weft_slot_add(weft_scene *scene, Slot *slot, uint32_t type, const void *value) {
-    if (weft_store_add(scene->stores.at[type], slot->object, value)) weft_slot_join(scene, slot, type);
+    if (weft_store_add(scene->stores.at[type], slot->object, value))
+        weft_slot_join(scene, slot, type);
 }
 
 void weft_slot_join(weft_scene *scene, Slot *slot, uint32_t type) {

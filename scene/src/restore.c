@@ -37,7 +37,8 @@ static bool reserve_names(weft_scene *scene, size_t wanted) {
     size_t held = 0;
     for (size_t i = 0; i < scene->slots.count; i++)
         held += scene->slots.at[i].used && scene->slots.at[i].name;
-    if (!array_reserve(scene->allocator, &scene->spare_names, larger_of(held, wanted))) return false;
+    if (!array_reserve(scene->allocator, &scene->spare_names, larger_of(held, wanted)))
+        return false;
     for (; held < wanted; held++) {
         char *name = weft_pool_take(scene->names);
         if (!name) return false;
@@ -94,15 +95,17 @@ static weft_result check_store(weft_scene *scene, Stream *stream, char *name) {
                              "it was saved with another size or other fields");
     uint32_t count = (uint32_t)saved.count;
     if (!array_reserve(scene->allocator, &scene->filled, count) ||
-        !weft_store_reserve(store, scene->allocator, count > store->count ? count - store->count : 0))
+        !weft_store_reserve(store, scene->allocator,
+                            count > store->count ? count - store->count : 0))
         return fail_memory(scene);
     if (count) memset(scene->filled.at, 0, count);
     for (uint32_t i = 0; i < count; i++) {
         SavedComponent component = {0};
         move_component(stream, &component, store->value_bytes);
         if (component.entry >= count || scene->filled.at[component.entry] ||
-            component.slot >= scene->incoming.count || scene->incoming.at[component.slot] == VACANT ||
-            !component.id || component.id > saved.last_id)
+            component.slot >= scene->incoming.count ||
+            scene->incoming.at[component.slot] == VACANT || !component.id ||
+            component.id > saved.last_id)
             return fail_damaged(scene, "malformed");
         scene->filled.at[component.entry] = true;
     }
@@ -129,7 +132,8 @@ static void empty_scene(weft_scene *scene) {
             weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, slot->object);
     }
     for (const Slot *slot = scene->slots.at; scene->slots.count; scene->slots.count--, slot++)
-        if (slot->used && slot->name) scene->spare_names.at[scene->spare_names.count++] = slot->name;
+        if (slot->used && slot->name)
+            scene->spare_names.at[scene->spare_names.count++] = slot->name;
     for (size_t i = 0; i < scene->stores.count; i++) {
         if (!scene->stores.at[i]) continue;
         weft_store_vacate(scene->stores.at[i], 0);
@@ -146,7 +150,8 @@ static void load_slots(weft_scene *scene, Stream *stream) {
         for (uint32_t place = 0; place < count; place++) {
             weft_object object = take_number(stream, 8);
             Slot *slot = &scene->slots.at[slot_of(object)];
-            *slot = (Slot){.object = object, .used = list < LIST_FREE, .retired = list == LIST_RETIRED};
+            *slot =
+                (Slot){.object = object, .used = list < LIST_FREE, .retired = list == LIST_RETIRED};
             if (list == LIST_FREE) {
                 *last_free = slot_of(object) + 1;
                 last_free = &slot->next_free;

@@ -26,14 +26,16 @@ static void save_slots(const weft_scene *scene, Stream *stream) {
 
 // An object's components come oldest first, and each says where it lies in the arrays.
 static void save_store(const Store *store, Stream *stream) {
-    move_store(stream, &(SavedStore){blob_of_text(store->type->name),
-                                     weft_type_fingerprint_(store->type), store->last_id, store->count});
+    move_store(stream,
+               &(SavedStore){blob_of_text(store->type->name), weft_type_fingerprint_(store->type),
+                             store->last_id, store->count});
     for (uint32_t first = 1; first <= store->count; first++) {
         if (!store_is_first(store, first)) continue;
         for (uint32_t entry = first; entry; entry = store_link(store, entry)->next)
             move_component(stream,
                            &(SavedComponent){entry - 1, slot_of(store->objects[entry - 1]),
-                                             store_link(store, entry)->id, store_value(store, entry)},
+                                             store_link(store, entry)->id,
+                                             store_value(store, entry)},
                            store->value_bytes);
     }
 }

@@ -79,7 +79,8 @@ weft_result weft_scene_register(weft_scene *scene, weft_type *type) {
     if (!store)
         return weft_bus_fail(scene->bus, WEFT_NO_MEMORY, "weft_scene_register",
                              weft_type_name(type), "the allocator failed");
-    *store = (Store){.type = weft_bus_find_type(scene->bus, weft_type_name(type)), .value_bytes = type->size};
+    *store = (Store){.type = weft_bus_find_type(scene->bus, weft_type_name(type)),
+                     .value_bytes = type->size};
     while (more--) scene->stores.at[scene->stores.count++] = NULL;
     scene->stores.at[id] = store;
     add_relaxed(&scene->components[id / 32], UINT32_C(1) << id % 32); // The bit is clear.

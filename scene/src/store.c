@@ -79,7 +79,8 @@ uint32_t weft_store_find_id(const Store *store, weft_object object, uint64_t id)
 
 void weft_store_vacate(Store *store, uint32_t count) {
     assert(count <= store->room.capacity);
-    if (store->count) memset(store->buckets[BY_OBJECT], 0, 2 * store->room.capacity * sizeof(uint32_t));
+    if (store->count)
+        memset(store->buckets[BY_OBJECT], 0, 2 * store->room.capacity * sizeof(uint32_t));
     store->count = count;
 }
 
@@ -88,7 +89,8 @@ bool weft_store_add(Store *store, weft_object object, const void *value) {
     return weft_store_put(store, ++store->count, object, ++store->last_id, value);
 }
 
-bool weft_store_put(Store *store, uint32_t entry, weft_object object, uint64_t id, const void *value) {
+bool weft_store_put(Store *store, uint32_t entry, weft_object object, uint64_t id,
+                    const void *value) {
     uint32_t first = store_find(store, object);
     uint32_t last = first ? store_link(store, first)->previous : entry;
     store->objects[entry - 1] = object;

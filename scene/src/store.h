@@ -80,7 +80,8 @@ bool weft_store_reserve(Store *store, const weft_allocator *allocator, uint32_t 
 bool weft_store_add(Store *store, weft_object object, const void *value);
 
 /// weft_store_add at a given entry, which is vacant and already counted, and with a given id.
-bool weft_store_put(Store *store, uint32_t entry, weft_object object, uint64_t id, const void *value);
+bool weft_store_put(Store *store, uint32_t entry, weft_object object, uint64_t id,
+                    const void *value);
 
 /// Makes the store `count` vacant entries, for which it has room.
 void weft_store_vacate(Store *store, uint32_t count);

@@ -91,7 +91,8 @@ TEST(rewind, a_bad_buffer_changes_nothing_and_names_the_call) {
 }
 
 TEST(rewind, saving_and_going_back_allocate_nothing_once_warm) {
-    for (uint32_t i = 0; i < 5000; i++) weft_repeat(writer, weft_in_frames(1 + i % 50, 1 + i), Note, i);
+    for (uint32_t i = 0; i < 5000; i++)
+        weft_repeat(writer, weft_in_frames(1 + i % 50, 1 + i), Note, i);
     size_t calls = 0;
     for (int round = 0; round < 1000; round++) {
         if (round == 500) calls = heap.calls;

@@ -35,7 +35,8 @@ typedef struct PinnedLine {
     PinnedPoint from, rest[2];
 } PinnedLine;
 WEFT_DECLARE(PinnedLine);
-WEFT_DEFINE(PinnedLine, .fields = WEFT_FIELDS(PinnedLine, (PinnedPoint, from), (PinnedPoint, rest)));
+WEFT_DEFINE(PinnedLine,
+            .fields = WEFT_FIELDS(PinnedLine, (PinnedPoint, from), (PinnedPoint, rest)));
 const weft_field pinned_structs[] = {WEFT_FIELD_STRUCT(PinnedLine, PinnedPoint, from), {0}};
 
 #if WEFT_VERSION != WEFT_VERSION_MAJOR * 10000 + WEFT_VERSION_MINOR * 100 + WEFT_VERSION_PATCH

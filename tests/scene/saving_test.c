@@ -51,7 +51,8 @@ static uint64_t describe(void) {
     for (uint32_t layer = 0; layer < 3; layer++) {
         weft_view view = weft_scene_layer(scene, layer);
         for (size_t i = 0; i < view.count; i++) {
-            hash = hash * 31 + view.objects[i] + (uint64_t)weft_object_layer(scene, view.objects[i]);
+            hash =
+                hash * 31 + view.objects[i] + (uint64_t)weft_object_layer(scene, view.objects[i]);
             for (const char *at = weft_object_name(scene, view.objects[i]); at && *at; at++)
                 hash = hash * 31 + (uint64_t)*at;
             for (weft_component at = weft_object_first(scene, view.objects[i], weft_typeof(Other));
@@ -61,7 +62,8 @@ static uint64_t describe(void) {
     }
     weft_view notes = weft_scene_components(scene, weft_typeof(Note));
     weft_view others = weft_scene_components(scene, weft_typeof(Other));
-    for (size_t i = 0; i < notes.count; i++) hash = hash * 31 + notes.objects[i] + ((Note *)notes.values)[i].value;
+    for (size_t i = 0; i < notes.count; i++)
+        hash = hash * 31 + notes.objects[i] + ((Note *)notes.values)[i].value;
     for (size_t i = 0; i < others.count; i++) hash = hash * 31 + ((Other *)others.values)[i].value;
     return hash + weft_scene_components(scene, weft_typeof(Ping)).count;
 }
@@ -101,9 +103,11 @@ static weft_object spawn(void) {
 TEST(saved_scene, only_the_subscriptions_to_objects_that_are_gone_end) {
     open_scene();
     weft_subscription kept, ended;
-    weft_subscribe(bus, weft_object_destroyed, .handler = mark_handled, .key = spawn(), .id = &kept);
+    weft_subscribe(bus, weft_object_destroyed, .handler = mark_handled, .key = spawn(),
+                   .id = &kept);
     save();
-    weft_subscribe(bus, weft_object_destroyed, .handler = mark_handled, .key = spawn(), .id = &ended);
+    weft_subscribe(bus, weft_object_destroyed, .handler = mark_handled, .key = spawn(),
+                   .id = &ended);
     go_back();
     CHECK(weft_subscription_alive(bus, kept));
     CHECK(!weft_subscription_alive(bus, ended));
@@ -156,7 +160,8 @@ TEST(saved_scene, damage_a_small_buffer_and_a_missing_or_changed_type_are_refuse
     for (size_t i = 0; i < scene_size; i++) {
         CHECK_EQ(weft_scene_restore(scene, scene_bytes, i), WEFT_DAMAGED);
         scene_bytes[i] ^= 0x40;
-        CHECK_EQ(weft_scene_restore(scene, scene_bytes, scene_size), i / 4 == 2 ? WEFT_NEWER : WEFT_DAMAGED);
+        CHECK_EQ(weft_scene_restore(scene, scene_bytes, scene_size),
+                 i / 4 == 2 ? WEFT_NEWER : WEFT_DAMAGED);
         scene_bytes[i] ^= 0x40;
     }
     CHECK_EQ(describe(), before);

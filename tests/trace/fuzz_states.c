@@ -27,11 +27,14 @@ void fuzz_states(const unsigned char *bytes, size_t size) {
     if (size <= 16 || (!is_scene && memcmp(bytes, "WEFTSAVE", 8) != 0)) return;
     unsigned char *sealed = memcpy(malloc(size), bytes, size);
     put_number(&(Stream){.out = sealed, .at = size - 8, .end = size},
-               !is_scene && bytes[8] == 1 ? hash_bytes(HASH_START, bytes, size - 8) : hash_words(bytes, size - 8), 8);
+               !is_scene && bytes[8] == 1 ? hash_bytes(HASH_START, bytes, size - 8)
+                                          : hash_words(bytes, size - 8),
+               8);
     weft_bus *bus;
     weft_bus_create(&(weft_bus_desc){.memory_bytes = 1 << 20, .logger.log = stay_quiet}, &bus);
     World world = open_pinned_world(bus);
-    if (is_scene && weft_scene_restore(world.scene, sealed, size) == WEFT_OK) use_scene(bus, world.scene);
+    if (is_scene && weft_scene_restore(world.scene, sealed, size) == WEFT_OK)
+        use_scene(bus, world.scene);
     if (!is_scene) weft_bus_rewind(bus, sealed, size);
     for (int frame = 0; frame < 3; frame++) weft_end_frame(bus, 1);
     close_pinned_world(world);

@@ -552,7 +552,8 @@ static void play_pinned_frame(World world) {
     weft_publish(&open, Coin, 100 + frame);
     if (frame == 0) weft_repeat(&open, weft_in_frames(2, 5), Coin, 7);
     if (frame == 1) weft_delay(&open, weft_in_seconds(1.5, 0), Coin, 8);
-    if (frame == 2) weft_object_destroy(world.scene, writer, weft_scene_layer(world.scene, 0).objects[0]);
+    if (frame == 2)
+        weft_object_destroy(world.scene, writer, weft_scene_layer(world.scene, 0).objects[0]);
     if (frame == 4) weft_cancel(&open, 5);
     weft_writer_end(&open);
     weft_end_frame(bus, 1);
@@ -616,7 +617,8 @@ TEST(formats, version_2_files_still_open) {
     check_pinned_ending(world);
 
     world = open_pinned_world(bus);
-    CHECK_OK(weft_scene_restore(world.scene, bytes, read_file(DATA "scene-1.bin", bytes, sizeof bytes)));
+    CHECK_OK(
+        weft_scene_restore(world.scene, bytes, read_file(DATA "scene-1.bin", bytes, sizeof bytes)));
     CHECK_OK(weft_bus_rewind(bus, bytes, read_file(DATA "state-2.bin", bytes, sizeof bytes)));
     check_pinned_ending(world);
 }

@@ -31,11 +31,11 @@ WEFT_DEFINE(Pair, .fields = WEFT_FIELDS(Pair, value, key));
 static bool real;
 static bool flooded; // Handlers publish nothing meanwhile, since the budget may refuse it.
 static bool recorded;
-static int detours;        // Under way. The subscriptions stay meanwhile, since no rewind undoes them.
+static int detours; // Under way. The subscriptions stay meanwhile, since no rewind undoes them.
 static size_t detour_count;
-static bool has_posted;    // Since the last dispatch began.
+static bool has_posted; // Since the last dispatch began.
 static weft_replay *replay;
-static bool frame_begun;   // For that replay.
+static bool frame_begun; // For that replay.
 static RefBus reference;
 static weft_type types[TYPE_COUNT];
 static weft_subscription ids[MOST];
@@ -461,7 +461,8 @@ TEST(reference, recorded_programs_with_detours_agree_with_it_and_replay) {
         weft_recorder *recorder;
         open_bus();
         CHECK_OK(weft_hasher_create(bus, &hasher));
-        CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path, .lossless = true}, &recorder));
+        CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path, .lossless = true},
+                                      &recorder));
         run_really();
         uint64_t hash = weft_hasher_value(hasher);
         CHECK_OK(weft_recorder_destroy(recorder));

@@ -38,6 +38,7 @@ static weft_verdict play_sound(const Sound *event, weft_writer *writer, void *us
 WEFT_HANDLER(Sound, play_sound);
 
 bool effects_start(Game *game) {
-    return !weft_reader_create(game->bus, weft_typeof(Particle), &(weft_reader_desc){.name = "particles"}, &game->new_particles) &&
+    return !weft_reader_create(game->bus, weft_typeof(Particle),
+                               &(weft_reader_desc){.name = "particles"}, &game->new_particles) &&
            !LISTEN(game, play_sound);
 }

@@ -58,8 +58,8 @@ void overlay_paint(Game *game, Picture *picture, float view_width) {
                   KINDS[KIND_PLAYER].colour);
     if (shield) paint_bar(picture, right, top + 56, shield->strength / PLAYER_SHIELD, 0x6fd3ffff);
     picture_box(picture, -215, -top - 16, 430, 26, PANEL);
-    picture_text(picture, 0, -top - 9, 0.5F, 1.5F, DIM,
-                 "%s", game->caption ? game->caption : "WASD: move    Mouse: aim and fire    Esc: pause");
+    picture_text(picture, 0, -top - 9, 0.5F, 1.5F, DIM, "%s",
+                 game->caption ? game->caption : "WASD: move    Mouse: aim and fire    Esc: pause");
     if (!game->paused) return;
     picture_box(picture, -view_width / 2, -VIEW_HEIGHT / 2, view_width, VIEW_HEIGHT, 0x070a16a0);
     picture_text(picture, 0, -60, 0.5F, 7, BRIGHT, "PAUSED");

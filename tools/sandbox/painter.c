@@ -126,7 +126,8 @@ static bool save_screenshot(const Painter *painter) {
     glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, pixels);
     stbi_flip_vertically_on_write(1);
     FILE *file = fopen(painter->screenshot, "wb"); // stb's own would not notice a full disk.
-    bool saved = file && stbi_write_png_to_func(write_bytes, file, size.width, size.height, 3, pixels, 0) &&
+    bool saved = file &&
+                 stbi_write_png_to_func(write_bytes, file, size.width, size.height, 3, pixels, 0) &&
                  !ferror(file);
     if (file && fclose(file) != 0) saved = false;
     free(pixels);

@@ -33,7 +33,8 @@ static void follow_watcher(Watcher *watcher, Game *game) {
 
 static void run_window(Session *session, weft_window *window) {
     static Watcher watcher;
-    if (session->replay) weft_replay_set_watcher(session->replay, weft_input_handler, &watcher.input);
+    if (session->replay)
+        weft_replay_set_watcher(session->replay, weft_input_handler, &watcher.input);
     weft_bus_profile(session->bus, &(weft_profile_desc){0}); // For the overlay's counts.
     for (double due = clock_seconds(); weft_window_poll(window);) {
         if (watcher.paused)

@@ -45,17 +45,19 @@ bool session_open(Session *session) {
         return false;
     session->game = game_create(session->bus, session->jobs, (uint64_t)options->seed,
                                 (uint32_t)options->entities);
-    return session->game &&
-           !(options->replay && weft_replay_create(session->bus, options->replay, &session->replay));
+    return session->game && !(options->replay &&
+                              weft_replay_create(session->bus, options->replay, &session->replay));
 }
 
 static bool step_once(Session *session) {
     double dt; // The game steps by a fixed time anyway.
     if (session->sync_test.game && !sync_test_remember(&session->sync_test)) session->failed = true;
-    if (session->failed || (session->replay && !weft_replay_next(session->replay, &dt))) return false;
+    if (session->failed || (session->replay && !weft_replay_next(session->replay, &dt)))
+        return false;
     if (session->recorder && weft_bus_frame(session->bus) % CHECKPOINT_FRAMES == 0) {
         world_save(session->game, &session->checkpoint);
-        weft_recorder_checkpoint(session->recorder, session->checkpoint.bytes, session->checkpoint.size);
+        weft_recorder_checkpoint(session->recorder, session->checkpoint.bytes,
+                                 session->checkpoint.size);
     }
     game_step(session->game);
     return true;
@@ -88,7 +90,8 @@ static bool simulate_again(Session *session) {
     while (weft_bus_is_resimulating(session->bus))
         if (!step_once(session)) return false;
     if (game_hash(session->game) == hash) return true;
-    fprintf(stderr, "weft-sandbox: --rollback: frame %" PRIu64 " came out differently the second time\n",
+    fprintf(stderr,
+            "weft-sandbox: --rollback: frame %" PRIu64 " came out differently the second time\n",
             weft_bus_frame(session->bus) - 1);
     return false;
 }

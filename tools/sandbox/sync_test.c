@@ -19,7 +19,8 @@ static void note_input(const weft_observation *seen, void *user) {
     if (seen->origin != WEFT_FROM_OUTSIDE || weft_bus_is_resimulating(test->game->bus) ||
         (seen->cosmetic && seen->type->categories & WEFT_CATEGORY_APPLICATION))
         return;
-    unsigned char *at = buffer_extend(&past_of(test, seen->frame)->inputs, sizeof(Input) + seen->size);
+    unsigned char *at =
+        buffer_extend(&past_of(test, seen->frame)->inputs, sizeof(Input) + seen->size);
     memcpy(at, &(Input){seen->type, seen->size}, sizeof(Input));
     memcpy(at + sizeof(Input), seen->payload, seen->size);
 }
@@ -59,8 +60,8 @@ bool sync_test_remember(SyncTest *test) {
 
 bool sync_test_rewind(SyncTest *test) {
     uint64_t now = weft_bus_frame(test->game->bus);
-    const Past *past =
-        past_of(test, now - test->first_frame < test->frames ? test->first_frame : now - test->frames);
+    const Past *past = past_of(test, now - test->first_frame < test->frames ? test->first_frame
+                                                                            : now - test->frames);
     return world_load(test->game, past->world.bytes, past->world.size) &&
            weft_bus_rewind(test->game->bus, past->bus.bytes, past->bus.size) == WEFT_OK;
 }

@@ -1,5 +1,5 @@
-// Saves and loads the world, for rollback and for a recording's checkpoints: the game's own numbers,
-// the bullets, the debuffs, and last the scene.
+// Saves and loads the world, for rollback and for a recording's checkpoints: the game's own
+// numbers, the bullets, the debuffs, and last the scene.
 #include "game.h"
 
 #include <stdio.h>
@@ -34,7 +34,8 @@ void world_save(const Game *game, Buffer *buffer) {
     buffer->size = 0;
     append(buffer, &(Counts){NUMBERS_BYTES, game->bullet_count, chills.count}, sizeof(Counts));
     append(buffer, (const char *)game + offsetof(Game, rolls), NUMBERS_BYTES);
-    for (size_t i = 0; i < game->bullet_count; i++) append(buffer, game->bullets[i], sizeof(Bullet));
+    for (size_t i = 0; i < game->bullet_count; i++)
+        append(buffer, game->bullets[i], sizeof(Bullet));
     for (size_t i = 0; i < chills.count; i++)
         append(buffer, ((Chill *)chills.values)[i].debuff, sizeof(Debuff));
     size_t size;
@@ -65,9 +66,11 @@ bool world_load(Game *game, const void *bytes, size_t size) {
     weft_view chills = weft_scene_components(game->scene, weft_typeof(Chill));
     for (size_t i = 0; i < chills.count; i++)
         weft_pool_return(game->debuff_pool, ((Chill *)chills.values)[i].debuff);
-    while (game->bullet_count) weft_pool_return(game->bullet_pool, game->bullets[--game->bullet_count]);
+    while (game->bullet_count)
+        weft_pool_return(game->bullet_pool, game->bullets[--game->bullet_count]);
     const unsigned char *at = bytes;
-    if (weft_scene_restore(game->scene, at + scene_at, size - (size_t)scene_at) != WEFT_OK) return false;
+    if (weft_scene_restore(game->scene, at + scene_at, size - (size_t)scene_at) != WEFT_OK)
+        return false;
     chills = weft_scene_components(game->scene, weft_typeof(Chill));
     if (chills.count != counts.debuffs ||
         weft_scene_components(game->scene, weft_typeof(Body)).count > game->crowd + 1)

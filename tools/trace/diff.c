@@ -71,8 +71,11 @@ int run_diff(const char *const *arguments, const Options *options) {
             status = EXIT_TROUBLE;
         } else if (count == 0) {
             printf("no frames were compared, since %s%s\n",
-                   has_x ? "B has none" : has_y ? "A has none" : "neither has any",
-                   options->first_frame || options->last_frame != UINT64_MAX ? " in that range" : "");
+                   has_x   ? "B has none"
+                   : has_y ? "A has none"
+                           : "neither has any",
+                   options->first_frame || options->last_frame != UINT64_MAX ? " in that range"
+                                                                             : "");
             status = EXIT_TROUBLE;
         } else if (has_x || has_y) {
             printf("frame %" PRIu64 ": %s has ended\n", (has_x ? x : y).header.number,

@@ -75,14 +75,15 @@ json_t *entry_json(const Entry *entry) {
         json_object_set_new(fields, json_string_value(name), field_json(entry, field));
         json_decref(name);
     }
-    return need(json_pack(
-        "{so sI sI sb so sI so sI sI ss ss so? so*}", "id", json_sprintf(ID_FORMAT, ID_PARTS(*seen)),
-        "frame", (json_int_t)seen->frame, "index", (json_int_t)seen->index, "cosmetic",
-        seen->cosmetic, "type", name_json(seen->type->name), "size", (json_int_t)entry->seen.size,
-        "fields", fields, "dispatch", (json_int_t)seen->dispatch, "wave", (json_int_t)seen->wave,
-        "origin", ORIGINS[seen->origin], "verdict", VERDICTS[seen->verdict], "cause",
-        seen->cause.known ? json_sprintf(ID_FORMAT, ID_PARTS(seen->cause)) : NULL,
-        "abandoned", entry->abandoned ? json_true() : NULL));
+    return need(json_pack("{so sI sI sb so sI so sI sI ss ss so? so*}", "id",
+                          json_sprintf(ID_FORMAT, ID_PARTS(*seen)), "frame",
+                          (json_int_t)seen->frame, "index", (json_int_t)seen->index, "cosmetic",
+                          seen->cosmetic, "type", name_json(seen->type->name), "size",
+                          (json_int_t)entry->seen.size, "fields", fields, "dispatch",
+                          (json_int_t)seen->dispatch, "wave", (json_int_t)seen->wave, "origin",
+                          ORIGINS[seen->origin], "verdict", VERDICTS[seen->verdict], "cause",
+                          seen->cause.known ? json_sprintf(ID_FORMAT, ID_PARTS(seen->cause)) : NULL,
+                          "abandoned", entry->abandoned ? json_true() : NULL));
 }
 
 void print_json(json_t *value) {

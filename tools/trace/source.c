@@ -49,7 +49,8 @@ Source *source_open(const char *path, const Options *options) {
     source->reader.chunks.least_wanted = options->first_frame;
     source->reader.chunks.most_wanted = options->last_frame;
     struct stat status;
-    if (fstat(fileno(source->reader.chunks.file), &status) == 0) source->bytes = (uint64_t)status.st_size;
+    if (fstat(fileno(source->reader.chunks.file), &status) == 0)
+        source->bytes = (uint64_t)status.st_size;
     return source;
 }
 

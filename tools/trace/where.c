@@ -44,7 +44,8 @@ bool field_holds(const Entry *entry, const weft_field *field, const char *value)
     value += strspn(value, "[ \t");
     for (uint32_t at = 0; at < bytes; at += each) {
         size_t length = strcspn(value, ",] \t");
-        const char *shown = field_text(entry, &(weft_field){"", field->kind, field->offset + at, each});
+        const char *shown =
+            field_text(entry, &(weft_field){"", field->kind, field->offset + at, each});
         if (!number_holds(field->kind, shown, value, length)) return false;
         value += length + strspn(value + length, ", \t");
     }

@@ -20,7 +20,8 @@ static Id parse_id(const char *text) {
 }
 
 static void start_over(Source *source, uint64_t least, uint64_t most) {
-    if (source->reader.chunks.offset > source->warned_to) source->warned_to = source->reader.chunks.offset;
+    if (source->reader.chunks.offset > source->warned_to)
+        source->warned_to = source->reader.chunks.offset;
     if (!weft_recording_seek_(&source->reader, FIRST_POSITION))
         die("%s: `why` needs a file that can seek", source->path);
     source->reader.chunks.least_wanted = least;
@@ -48,9 +49,9 @@ static Id batch_of(Frame frame, const Entry *event) {
     bool found = false;
     for (Entry entry; weft_frame_next_event_(&frame, &entry);) {
         const weft_observation *seen = &entry.seen;
-        if (seen->type != event->seen.type ||
-            seen->wave != event->seen.wave || seen->dispatch != event->seen.dispatch ||
-            seen->origin == WEFT_FROM_SENT || event->seen.origin == WEFT_FROM_SENT)
+        if (seen->type != event->seen.type || seen->wave != event->seen.wave ||
+            seen->dispatch != event->seen.dispatch || seen->origin == WEFT_FROM_SENT ||
+            event->seen.origin == WEFT_FROM_SENT)
             continue;
         if (!found || (first.cosmetic && !seen->cosmetic)) first = ID_OF(*seen);
         found = true;

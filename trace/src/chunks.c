@@ -98,7 +98,8 @@ static const char *unpack(const ChunkHeader *header, const void *packed, Content
     contents->bytes = malloc(contents->size + 1);
     ZSTD_DCtx *context = contents->bytes ? ZSTD_createDCtx() : NULL;
     if (!context) return weft_contents_no_memory;
-    size_t size = ZSTD_decompressDCtx(context, contents->bytes, contents->size, packed, packed_bytes);
+    size_t size =
+        ZSTD_decompressDCtx(context, contents->bytes, contents->size, packed, packed_bytes);
     ZSTD_freeDCtx(context);
     if (size != contents->size) return undone;
     if (header->row_bytes && !restore_rows(contents, (size_t)header->row_bytes))
@@ -136,7 +137,8 @@ static Step read_frames(Chunks *chunks, Contents **contents) {
         return damage(chunks, chunks->chunk_offset, "a chunk is past the limit of 256 MiB");
     if (chunks->endings && !(chunks->endings & header->endings)) {
         chunks->offset += header->packed_bytes;
-        return fseeko(chunks->file, (off_t)chunks->offset, SEEK_SET) ? cut_short(chunks) : STEP_FRAME;
+        return fseeko(chunks->file, (off_t)chunks->offset, SEEK_SET) ? cut_short(chunks)
+                                                                     : STEP_FRAME;
     }
     void *packed = malloc((size_t)header->packed_bytes + 1);
     Step step = packed ? load(chunks, packed, contents) : no_memory(chunks);

@@ -1,5 +1,5 @@
 // A chunk that is mostly records of one length is stored column by column. Its constant bytes then
-// lie together, and it compresses three times as fast and a third smaller.
+// lie together, and it compresses faster and smaller.
 #pragma once
 
 #include <stdint.h>
@@ -38,7 +38,8 @@ static inline void transpose(unsigned char *restrict to, const unsigned char *re
     for (size_t i = 0; i < rows; i += 8) {
         for (size_t k = 0; k < columns; k += 8) {
             size_t row = i + 8 < rows ? i : rows - 8, column = k + 8 < columns ? k : columns - 8;
-            transpose_square(to + column * rows + row, rows, from + row * columns + column, columns);
+            transpose_square(to + column * rows + row, rows, from + row * columns + column,
+                             columns);
         }
     }
 }

@@ -173,9 +173,12 @@ static bool put_rest_plainly(Encoder *encoder, const weft_series_ *series) {
     unsigned char *at = room(encoder, &encoder->chunk->bytes, count * (3 + size));
     if (!at) return true;
     const unsigned char *payload = first->payload;
-    const unsigned flags = first->origin | (first->cosmetic ? EVENT_COSMETIC : 0U), number = known->number;
-    for (const uint8_t *verdict = series->verdicts, *last = verdict + count; verdict++ != last; at += size) {
-        at = PUT(PUT(at, uint16_t, number), uint8_t, flags | (unsigned)*verdict << EVENT_VERDICT_SHIFT);
+    const unsigned flags = first->origin | (first->cosmetic ? EVENT_COSMETIC : 0U),
+                   number = known->number;
+    for (const uint8_t *verdict = series->verdicts, *last = verdict + count; verdict++ != last;
+         at += size) {
+        at = PUT(PUT(at, uint16_t, number), uint8_t,
+                 flags | (unsigned)*verdict << EVENT_VERDICT_SHIFT);
         copy_small(at, payload += size, size);
     }
     encoder->place.indexes[first->cosmetic] += count;
@@ -210,9 +213,9 @@ static void put_arrival(const weft_arrival_ *arrival, void *user) {
                      .end = EVENT_BYTES};
     if (!stream.out) return;
     put_number(&stream, RECORD_ARRIVAL, 2);
-    put_number(&stream,
-               arrival->kind | (arrival->late ? ARRIVAL_LATE : 0U) | (arrival->fed ? ARRIVAL_FED : 0U),
-               1);
+    put_number(
+        &stream,
+        arrival->kind | (arrival->late ? ARRIVAL_LATE : 0U) | (arrival->fed ? ARRIVAL_FED : 0U), 1);
     weft_when when = arrival->when;
     if (arrival->kind != WEFT_ARRIVES_EVENT_) move_when(&stream, &when);
     unsigned char *at = stream.out + stream.at;
@@ -234,8 +237,9 @@ static void end_part(Encoder *encoder, PartHeader header) {
     encoder->failed |= chunk->bytes.count > MAX_CHUNK_BYTES;
     if (encoder->failed) return;
     header.record_bytes = chunk->bytes.count - encoder->part_start - PART_HEADER_BYTES;
-    move_part_header(&(Stream){.out = chunk->bytes.at + encoder->part_start, .end = PART_HEADER_BYTES},
-                     &header, FORMAT_VERSION);
+    move_part_header(
+        &(Stream){.out = chunk->bytes.at + encoder->part_start, .end = PART_HEADER_BYTES}, &header,
+        FORMAT_VERSION);
     encoder->part_start = chunk->bytes.count;
     if (!chunk->endings || header.number < chunk->least_frame) chunk->least_frame = header.number;
     if (header.number > chunk->most_frame) chunk->most_frame = header.number;
@@ -267,8 +271,11 @@ static void end_in_rewind(const weft_past_ *past, void *encoder) {
     end_part(encoder, (PartHeader){.ending = ENDS_IN_REWIND, .state = past->checksum});
 }
 
-const weft_witness_ weft_encoder_witness = {
-    .series = put_series, .arrival = put_arrival, .saved = end_in_save, .restored = end_in_restore, .rewound = end_in_rewind};
+const weft_witness_ weft_encoder_witness = {.series = put_series,
+                                            .arrival = put_arrival,
+                                            .saved = end_in_save,
+                                            .restored = end_in_restore,
+                                            .rewound = end_in_rewind};
 
 weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t size) {
     const char *call = "weft_recorder_checkpoint";

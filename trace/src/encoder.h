@@ -16,7 +16,7 @@ typedef struct Encoder {
     void *user;
     Chunk *chunk;
     uint64_t chunk_number;
-    uint16_t type_count;   // In this chunk.
+    uint16_t type_count;  // In this chunk.
     bool in_part, failed; // The frame is lost if it outgrows the memory or the limit.
     bool in_checkpoint;
     size_t frame_start, part_start;

@@ -3,8 +3,8 @@
 // A game that dispatches once for each picture makes other numbers of dispatches in a replay. The
 // one that ends a frame is always matched with the recorded one that did. Any that the game leaves
 // out, the bus makes up for, provided that all they delivered came from outside or from the past.
-// Once the numbers have differed, it does that at the first chance, so that the game's own work sees
-// the input, as it did when it was recorded.
+// Once the numbers have differed, it does that at the first chance, so that the game's own work
+// sees the input, as it did when it was recorded.
 #include "replay.h"
 
 #include <weft/release.h>
@@ -30,13 +30,15 @@ static void feed_arrival(weft_replay *replay, weft_writer *writer, weft_arrival_
     if (arrival.type) {
         // An event of a type that is gone is found missing, unless it is cosmetic.
         const weft_type *type = weft_bus_find_type(bus, arrival.type->name);
-        if (!type || is_live(replay, type) || !weft_replay_has_same_layout(replay, arrival.type, type))
+        if (!type || is_live(replay, type) ||
+            !weft_replay_has_same_layout(replay, arrival.type, type))
             return;
         if (weft_bus_is_owning(bus, type)) {
             if (!weft_bus_is_cosmetic(bus, type))
-                replay->result = weft_bus_fail(bus, WEFT_CONFLICT, REPLAY_CALL, type->name,
-                                               "it came from outside and owns memory, which a recording "
-                                               "cannot hold; make it cosmetic, or post plain data");
+                replay->result =
+                    weft_bus_fail(bus, WEFT_CONFLICT, REPLAY_CALL, type->name,
+                                  "it came from outside and owns memory, which a recording "
+                                  "cannot hold; make it cosmetic, or post plain data");
             return;
         }
         arrival.type = type;
@@ -67,8 +69,9 @@ static Upcoming look_ahead(const weft_replay *replay) {
     uint64_t nth = replay->progress.recorded + 1;
     Entry entry;
     Frame ahead = replay->checking;
-    Upcoming upcoming = {.is_due = replay_runs(replay) && nth < replay->dispatches &&
-                                   (!weft_frame_next_simulated_(&ahead, &entry) || entry.dispatches >= nth)};
+    Upcoming upcoming = {
+        .is_due = replay_runs(replay) && nth < replay->dispatches &&
+                  (!weft_frame_next_simulated_(&ahead, &entry) || entry.dispatches >= nth)};
     for (ahead = replay->feeding;
          upcoming.is_due && weft_frame_next_(&ahead, &entry) && entry.dispatches <= nth;) {
         const weft_observation *seen = &entry.seen;

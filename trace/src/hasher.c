@@ -51,7 +51,8 @@ static void hash_series(const weft_series_ *series, void *user) {
     const uint64_t name_hash = known->name_hash;
     size_t size = seen.type->size, bytes = series->count * (sizeof name_hash + size);
     if (known->dense && size && bytes <= sizeof hasher->buffer - hasher->used) {
-        for (unsigned char *at = hasher->buffer + hasher->used; payload != end; payload += seen.size) {
+        for (unsigned char *at = hasher->buffer + hasher->used; payload != end;
+             payload += seen.size) {
             memcpy(at, &name_hash, sizeof name_hash);
             copy_small(at + sizeof name_hash, payload, size);
             at += sizeof name_hash + size;
@@ -83,7 +84,8 @@ static weft_note_ note_hash(void *user) {
 static void rewind_hash(const weft_past_ *past, void *user) {
     weft_hasher *hasher = user;
     weft_note_ note = weft_past_note_(past, hasher->start);
-    if (note.size < sizeof hasher->hash || note.size - sizeof hasher->hash > sizeof hasher->buffer) {
+    if (note.size < sizeof hasher->hash ||
+        note.size - sizeof hasher->hash > sizeof hasher->buffer) {
         start_afresh(hasher);
         return;
     }
@@ -98,7 +100,8 @@ weft_result weft_hasher_create(weft_bus *bus, weft_hasher **hasher) {
     if (!made) return WEFT_NO_MEMORY;
     made->bus = bus;
     start_afresh(made);
-    static const weft_witness_ witness = {.series = hash_series, .note = note_hash, .rewound = rewind_hash};
+    static const weft_witness_ witness = {
+        .series = hash_series, .note = note_hash, .rewound = rewind_hash};
     weft_result result = weft_bus_observe(bus, &(weft_observer_desc){.event = hash_event,
                                                                      .frame = hash_frame,
                                                                      .user = made,

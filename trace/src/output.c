@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// The fastest of the usual levels: the game needs the cores more than the disk needs the room.
-enum { COMPRESSION_LEVEL = -1 };
+// The game needs the cores more than the disk needs the room. This level skips quickly over noise,
+// and still finds the columns that hardly change.
+enum { COMPRESSION_LEVEL = -50 };
 
 static bool write_all(Output *output, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {

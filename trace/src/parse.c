@@ -19,7 +19,8 @@ static uint32_t take_u32(Stream *stream, size_t size) {
 static const char *take_name(Stream *stream) {
     size_t left = stream_ran_out(stream) ? 0 : stream->end - stream->at;
     const unsigned char *at = left ? stream->in + stream->at : NULL;
-    const unsigned char *zero = at ? memchr(at, 0, smaller_of(left, WEFT_MAX_NAME_BYTES + 1)) : NULL;
+    const unsigned char *zero =
+        at ? memchr(at, 0, smaller_of(left, WEFT_MAX_NAME_BYTES + 1)) : NULL;
     stream_fits(stream, zero ? (size_t)(zero - at) + 1 : SIZE_MAX);
     return zero ? (const char *)at : "";
 }
@@ -107,7 +108,8 @@ static void read_entry(Frame *frame, Entry *entry, uint32_t code) {
         read_arrival(frame, entry, take_u32(&frame->records, 1));
     else if (code == RECORD_OLD_DELAY || code == RECORD_OLD_CANCEL)
         read_arrival(frame, entry,
-                     ARRIVAL_FED | (code == RECORD_OLD_DELAY ? WEFT_ARRIVES_DELAY_ : WEFT_ARRIVES_CANCEL_));
+                     ARRIVAL_FED |
+                         (code == RECORD_OLD_DELAY ? WEFT_ARRIVES_DELAY_ : WEFT_ARRIVES_CANCEL_));
     else
         spoil(&frame->records);
     entry->dispatches = frame->dispatches;

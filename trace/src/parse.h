@@ -1,5 +1,5 @@
-// Reads the parts of one chunk, which may hold anything. A chunk is checked whole when it is loaded,
-// so that walking it cannot fail.
+// Reads the parts of one chunk, which may hold anything. A chunk is checked whole when it is
+// loaded, so that walking it cannot fail.
 #pragma once
 
 #include "../../bus/src/base/array.h"

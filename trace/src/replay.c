@@ -21,7 +21,8 @@ static void check_event(const weft_observation *seen, void *replay) {
     if (!seen->cosmetic) weft_replay_check(replay, seen);
 }
 
-static void finish_replayed_frame(uint64_t frame, double dt, const weft_report *report, void *user) {
+static void finish_replayed_frame(uint64_t frame, double dt, const weft_report *report,
+                                  void *user) {
     (void)frame, (void)dt, (void)report;
     weft_replay *replay = user;
     if (!replay_runs(replay)) return;
@@ -39,7 +40,8 @@ static void finish_replayed_frame(uint64_t frame, double dt, const weft_report *
 static void move_progress(Stream *stream, Progress *progress) {
     uint64_t *numbers[] = {&progress->position, &progress->fed,  &progress->checked,
                            &progress->recorded, &progress->live, &progress->begun};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) move_number(stream, numbers[i], 8);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        move_number(stream, numbers[i], 8);
 }
 
 static weft_note_ note_progress(void *user) {
@@ -185,9 +187,10 @@ weft_result weft_replay_seek(weft_replay *replay, uint64_t frame, weft_checkpoin
     else if (step == STEP_FRAME)
         step = STEP_END;
     weft_result result = step == STEP_FRAME ? enter_checkpoint(replay, &part, call)
-                         : step != STEP_END ? report_step(replay, step, call)
-                                            : weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, call, NULL,
-                                                            "the recording has no checkpoint");
+                         : step != STEP_END
+                             ? report_step(replay, step, call)
+                             : weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, call, NULL,
+                                             "the recording has no checkpoint");
     replay->seeking = false;
     resume(replay, result == WEFT_OK ? (Progress){.position = found} : before);
     if (result != WEFT_OK) return result;

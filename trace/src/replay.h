@@ -27,10 +27,11 @@ struct weft_replay {
     Frame feeding, checking;
     Progress progress;
     bool under_way; // It has come past a frame.
-    bool elastic; // The game makes other numbers of dispatches than it did, as at another render rate.
+    bool elastic;   // The game makes other numbers of dispatches than it did, as at another render
+                    // rate.
 
-    // Before weft_replay_next, a difference may be no more than setting up that was not recorded. It
-    // is kept here, and reported if the frame differs after all.
+    // Before weft_replay_next, a difference may be no more than setting up that was not recorded.
+    // It is kept here, and reported if the frame differs after all.
     char doubt[1000];
 
     weft_handler *watcher;

@@ -14,7 +14,8 @@ static void start_scan(Reader *reader, unsigned endings) {
 typedef struct Scan {
     Map saves; // From a checksum to its number in `positions`.
     ARRAY(Position) positions;
-    Position unknown; // Where a state lies that the file does not have: in the last gap, or before it all.
+    Position unknown; // Where a state lies that the file does not have: in the last gap, or before
+                      // it all.
 } Scan;
 
 static bool note_part(Reader *reader, Scan *scan, const Part *part, Position position) {

@@ -65,7 +65,8 @@ typedef struct weft_observer_desc {
 } weft_observer_desc;
 
 /// Adds an observer, starting with the next event. While there is one, the bus's writer is flushed
-/// around each event, unless it has only `rewind`, which costs nothing. Errors: WEFT_INVALID, WEFT_NO_MEMORY.
+/// around each event, unless it has only `rewind`, which costs nothing. Errors: WEFT_INVALID,
+/// WEFT_NO_MEMORY.
 WEFT_API weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc);
 
 /// Marks a type as lying outside the simulation. Its events, and all that they cause, are observed
@@ -82,8 +83,8 @@ typedef bool weft_gate(const weft_type *type, void *user);
 WEFT_API void weft_bus_set_gate(weft_bus *bus, weft_gate *gate, void *user);
 
 /// weft_writer_open for events that pass the gate, and are never held. What it flushes in an
-/// observer's `dispatch` callback enters that very dispatch. A replay has the recorded ones already,
-/// and so admits only those that are cosmetic. Thread: any.
+/// observer's `dispatch` callback enters that very dispatch. A replay has the recorded ones
+/// already, and so admits only those that are cosmetic. Thread: any.
 WEFT_API weft_writer weft_writer_feed(weft_bus *bus);
 
 WEFT_END_C

@@ -1,4 +1,5 @@
-// Discarding, saving, restoring and rewinding what is pending. Every call belongs to the bus thread.
+// Discarding, saving, restoring and rewinding what is pending. Every call belongs to the bus
+// thread.
 #ifndef WEFT_STATE_H
 #define WEFT_STATE_H
 

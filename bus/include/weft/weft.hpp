@@ -6,7 +6,8 @@
 #ifndef WEFT_HPP
 #define WEFT_HPP
 
-// Each comes after those that it needs, so that an error does not open with a long chain of includes.
+// Each comes after those that it needs, so that an error does not open with a long chain of
+// includes.
 // clang-format off
 #include "writer.h"
 #include "cpp/type.hpp"

@@ -72,9 +72,9 @@ typedef struct weft_feeder_ {
     // Whether a live outside event gets in, and who is shown one that does not.
     bool (*admits)(const weft_type *type, bool fed, void *user);
     void (*refused)(const weft_event *event, void *user);
-    // Before each of the game's dispatches, of which `last` ends the frame. For as long as the first
-    // feeds something and returns true, the bus dispatches that, and leaves its own writer's events
-    // waiting. `has_own` says whether there are such.
+    // Before each of the game's dispatches, of which `last` ends the frame. For as long as the
+    // first feeds something and returns true, the bus dispatches that, and leaves its own writer's
+    // events waiting. `has_own` says whether there are such.
     bool (*catch_up)(bool last, void *user);
     void (*feed)(bool last, bool has_own, void *user);
 } weft_feeder_;
@@ -82,7 +82,8 @@ typedef struct weft_feeder_ {
 // With NULL, it removes the feeder if that has this `user`.
 WEFT_API void weft_bus_set_feeder_(weft_bus *bus, const weft_feeder_ *feeder, void *user);
 
-// Publishes an arrival again. `writer` starts as an open one, and the caller ends it after the last.
+// Publishes an arrival again. `writer` starts as an open one, and the caller ends it after the
+// last.
 WEFT_API void weft_bus_feed_(weft_bus *bus, weft_writer *writer, const weft_arrival_ *arrival);
 
 // A dispatch of nothing but outside events, which the frame does not count.

@@ -71,8 +71,8 @@ typedef struct Watch {
     bool on;    // There are observers, or profiling is on.
     bool zones; // Handlers are timed or hooked.
     bool profiled;
-    bool in_series; // Every observer can take its events so.
-    uint32_t indexes[2];      // The next in this frame: of the simulation, and cosmetic.
+    bool in_series;      // Every observer can take its events so.
+    uint32_t indexes[2]; // The next in this frame: of the simulation, and cosmetic.
     weft_profile_desc profile;
     Series series;
 } Watch;

@@ -35,7 +35,8 @@ void weft_routes_follow_watch(Dispatcher *dispatcher) {
     bool on = watch->profiled || dispatcher->subscriptions.observers;
     bool zones = watch->profile.timing || watch->profile.begin;
     watch->in_series = true;
-    for (const Subscriber *at = dispatcher->subscriptions.observers; at && watch->in_series; at = at->next)
+    for (const Subscriber *at = dispatcher->subscriptions.observers; at && watch->in_series;
+         at = at->next)
         watch->in_series = at->observer->witness_ ? at->observer->witness_->series != NULL
                                                   : !at->observer->event && !at->observer->verdict;
     if (on == watch->on && zones == watch->zones) return;

@@ -13,9 +13,9 @@ void weft_subscriptions_init(Subscriptions *all) {
 
 // One that only waits for rewinds is a hook, and leaves the routes as they are.
 static bool watches_events(const weft_observer_desc *observer) {
-    return observer && (!observer->rewind || observer->event || observer->verdict ||
-                        observer->dispatch || observer->frame || observer->outside_delay ||
-                        observer->outside_repeat);
+    return observer &&
+           (!observer->rewind || observer->event || observer->verdict || observer->dispatch ||
+            observer->frame || observer->outside_delay || observer->outside_repeat);
 }
 
 static void change_list(Dispatcher *dispatcher, Subscriber *subscriber, bool adding) {

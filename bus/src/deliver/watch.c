@@ -36,7 +36,8 @@ static void describe_event(weft_observation *seen, const Audience *audience,
     seen->verdict = WEFT_IGNORED;
 }
 
-void weft_watch_describe(weft_observation *seen, const Audience *audience, bool cosmetic, uint32_t indexes[2]) {
+void weft_watch_describe(weft_observation *seen, const Audience *audience, bool cosmetic,
+                         uint32_t indexes[2]) {
     Dispatcher *dispatcher = audience->dispatcher;
     watch_end_series(dispatcher);
     describe_source(seen, dispatcher->current->source, dispatcher->clock);
@@ -122,7 +123,8 @@ static HOT_LOOP void deliver_series(Audience *audience, const unsigned char *end
         series->verdicts[count - 1] = (uint8_t)verdict;
         writer_blame(&loop->writer, cause += 1 << CAUSE_INDEX_SHIFT);
         event = (const weft_event *)((const unsigned char *)event + model.stride_);
-    } while ((const unsigned char *)event != end && series->count && loop->run_limit && event->type_ == model.type_);
+    } while ((const unsigned char *)event != end && series->count && loop->run_limit &&
+             event->type_ == model.type_);
     writer_blame(&loop->writer, outer);
     series->in_handler = false;
     loop->run_count = count;

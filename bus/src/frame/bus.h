@@ -15,10 +15,10 @@ struct weft_bus {
     uint64_t last_id;
     uint64_t first_new_step; // The steps before it have been run before, if a rewind led to them.
     bool holds_outside;      // While they are run again.
-    weft_waker ringer;      // What weft_bus_wait arms,
-    _Atomic(uint32_t) bell; // and how often a producer has called it.
-    weft_tether_ tethers;   // The head of their ring.
-    Meter bookkeeping;      // Its source is the user's allocator.
+    weft_waker ringer;       // What weft_bus_wait arms,
+    _Atomic(uint32_t) bell;  // and how often a producer has called it.
+    weft_tether_ tethers;    // The head of their ring.
+    Meter bookkeeping;       // Its source is the user's allocator.
     Counts counts;
     Order order;
     Dispatcher dispatcher; // Last, since most of it is never touched.

@@ -43,7 +43,8 @@ static bool wait_for_events(weft_bus *bus, uint64_t timeout_ns, const char *call
     }
     uint64_t safe_ns;
     for (uint64_t start = weft_os_now_ns(), waited = 0;; waited = weft_os_now_ns() - start) {
-        // Relaxed: if a ring has been counted already, the look below finds its lease or its commit.
+        // Relaxed: if a ring has been counted already, the look below finds its lease or its
+        // commit.
         uint32_t rings = load_relaxed(&bus->bell);
         safe_ns = arm(bus, &bus->ringer);
         if (safe_ns == 0 || waited >= timeout_ns) break;

@@ -8,7 +8,8 @@
 
 #define FOR_OUTSIDE_RECORDS(record, stretch, bus) \
     FOR_STRETCHES (stretch, &(bus)->order.wave)   \
-        if ((stretch)->flags & FROM_OUTSIDE) FOR_RECORDS_IN (record, stretch)
+        if ((stretch)->flags & FROM_OUTSIDE)      \
+            FOR_RECORDS_IN (record, stretch)
 
 static void show_refused(weft_bus *bus) {
     const Gate gate = bus->order.gate;
@@ -17,9 +18,10 @@ static void show_refused(weft_bus *bus) {
         if (!events.type || feeder_admits(&gate, stretch->flags, events.type)) continue;
         for (size_t i = 0; i < events.count; i++) {
             const weft_event *event =
-                record->type_ < TYPE_IDS ? record
-                                         : event_write(bus->dispatcher.batches.single, events.type,
-                                                       events.payloads + i * events.size, events.size);
+                record->type_ < TYPE_IDS
+                    ? record
+                    : event_write(bus->dispatcher.batches.single, events.type,
+                                  events.payloads + i * events.size, events.size);
             gate.feeder->refused(event, gate.feeder_user);
         }
     }

@@ -61,8 +61,8 @@ static weft_result read_preamble(Loading *loading, Preamble *preamble) {
     while (comes_next(stream, AT_NOTE)) move_note(stream, &(uint64_t){0}, &(Blob){0});
     uint64_t checksum = preamble->version == 1 ? hash_bytes(HASH_START, stream->in, stream->end)
                                                : hash_words(stream->in, stream->end);
-    if (preamble->past.checksum != checksum ||
-        stream_ran_out(stream) || !is_duration(preamble->header.time))
+    if (preamble->past.checksum != checksum || stream_ran_out(stream) ||
+        !is_duration(preamble->header.time))
         return fail_damaged(loading, "cut short or changed");
     preamble->past.notes = stream->in + notes;
     preamble->past.note_bytes = stream->at - notes;
@@ -85,7 +85,8 @@ static weft_result read_item(Loading *loading, StateItem *item) {
         return fail_damaged(loading, "malformed");
     if (item->is == IS_CANCEL) return WEFT_OK;
     char name[WEFT_MAX_NAME_BYTES + 1];
-    if (!blob_to_text(item->type_name, name, sizeof name)) return fail_damaged(loading, "malformed");
+    if (!blob_to_text(item->type_name, name, sizeof name))
+        return fail_damaged(loading, "malformed");
     item->type = type_find(&bus->producers.types, weft_bus_find_type(bus, name));
     if (!item->type) return fail_loading_plainly(loading, WEFT_UNREGISTERED, name);
     if (item->type->fingerprint != item->fingerprint)
@@ -94,8 +95,9 @@ static weft_result read_item(Loading *loading, StateItem *item) {
     if (audience_of(&bus->dispatcher, item->type)->owning)
         return FAIL_LOADING(loading, WEFT_CONFLICT, name,
                             "its payloads own memory, which cannot be restored");
-    return check_payload(item->type, (size_t)item->payload.size) ? fail_damaged(loading, "malformed")
-                                                                 : WEFT_OK;
+    return check_payload(item->type, (size_t)item->payload.size)
+               ? fail_damaged(loading, "malformed")
+               : WEFT_OK;
 }
 
 static weft_result restore_timer(Timers *timers, const StateItem *item) {

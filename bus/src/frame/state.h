@@ -8,7 +8,16 @@
 enum { STATE_VERSION = 2, STATE_MAGIC_BYTES = 8, STATE_CHECKSUM_BYTES = 8 };
 
 // Where an item waits, and what it is. The last three are no items, and come before them all.
-enum { AT_TIME = BY_TIME, AT_FRAME = BY_FRAME, AT_CARRIED, AT_OWN, AT_READER, AT_PLACE, AT_COUNTS, AT_NOTE };
+enum {
+    AT_TIME = BY_TIME,
+    AT_FRAME = BY_FRAME,
+    AT_CARRIED,
+    AT_OWN,
+    AT_READER,
+    AT_PLACE,
+    AT_COUNTS,
+    AT_NOTE
+};
 enum { IS_EVENT, IS_DELAY, IS_CANCEL, IS_REPEAT };
 
 typedef struct StateHeader {
@@ -39,8 +48,15 @@ static inline void move_place(Stream *stream, StatePlace *place) {
 /// The counts of a frame that is under way, for a rewind too. Returns whether any is not zero.
 static inline bool move_counts(Stream *stream, weft_report *report) {
     uint64_t waves = report->waves, any = 0;
-    uint64_t *counts[] = {&waves,           &report->delivered,  &report->late,      &report->unhandled, &report->dropped,
-                          &report->carried, &report->duplicates, &report->coalesced, &report->discarded};
+    uint64_t *counts[] = {&waves,
+                          &report->delivered,
+                          &report->late,
+                          &report->unhandled,
+                          &report->dropped,
+                          &report->carried,
+                          &report->duplicates,
+                          &report->coalesced,
+                          &report->discarded};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         move_number(stream, counts[i], 4);
         any |= *counts[i];

@@ -3,7 +3,6 @@
 #include "../base/number.h"
 #include "writer.h"
 
-
 static const char *objection_to_delay(const weft_writer *writer, weft_when when, const Type *type,
                                       WriterCall call) {
     if (call == CALL_REPEAT && !when.frames && when.seconds < 1e-6)
@@ -15,8 +14,7 @@ static const char *objection_to_delay(const weft_writer *writer, weft_when when,
 
 static weft_result write_delay(weft_writer *writer, weft_when when, const weft_type *type,
                                const void *payload, size_t size, WriterCall call) {
-    if (!is_duration(when.seconds) || (when.seconds > 0 && when.frames) ||
-        (!payload && size))
+    if (!is_duration(when.seconds) || (when.seconds > 0 && when.frames) || (!payload && size))
         return weft_writer_refuse(writer, WEFT_INVALID, call, type);
     const Type *known = weft_writer_admit(writer, type, size, call);
     if (!known) return writer->failure_;

@@ -21,8 +21,8 @@ WEFT_API void weft_hasher_destroy(weft_hasher *hasher);
 /// A hash of the names and fields of all events so far, and of where frames ended. It does not
 /// depend on addresses, the order of registration, the thread count or the platform.
 ///
-/// weft_bus_rewind takes it back. A saved state holds the hash for any hasher that began at the same
-/// place in the game, also in another process. Any other starts afresh.
+/// weft_bus_rewind takes it back. A saved state holds the hash for any hasher that began at the
+/// same place in the game, also in another process. Any other starts afresh.
 WEFT_API uint64_t weft_hasher_value(const weft_hasher *hasher);
 
 /// The `nth` type met so far whose fields leave out more of its payload than padding could explain,
@@ -41,14 +41,15 @@ typedef struct weft_recorder_desc {
     void *user;
 } weft_recorder_desc;
 
-/// Starts recording, or sets `*recorder` to NULL and leaves any file as it was. Frames that are lost later, to the disk or to the
-/// limit of 256 MiB a frame, are logged as WEFT_FULL and marked in the file.
-/// Errors: WEFT_INVALID, WEFT_NO_MEMORY; WEFT_UNAVAILABLE without the file or a thread.
+/// Starts recording, or sets `*recorder` to NULL and leaves any file as it was. Frames that are
+/// lost later, to the disk or to the limit of 256 MiB a frame, are logged as WEFT_FULL and marked
+/// in the file. Errors: WEFT_INVALID, WEFT_NO_MEMORY; WEFT_UNAVAILABLE without the file or a
+/// thread.
 WEFT_API weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
                                           weft_recorder **recorder);
 
-/// Stores the bus's state with a copy of `size` bytes of the game's, so that a replay can start here.
-/// Errors: those of weft_bus_save; WEFT_TOO_LARGE past 255 MiB in all; WEFT_INVALID.
+/// Stores the bus's state with a copy of `size` bytes of the game's, so that a replay can start
+/// here. Errors: those of weft_bus_save; WEFT_TOO_LARGE past 255 MiB in all; WEFT_INVALID.
 WEFT_API weft_result weft_recorder_checkpoint(weft_recorder *recorder, const void *bytes,
                                               size_t size);
 
@@ -63,11 +64,11 @@ WEFT_API weft_result weft_recorder_destroy(weft_recorder *recorder);
 typedef struct weft_replay weft_replay;
 
 /// Opens a recording, or sets `*replay` to NULL. The game must be in the state where it began, or
-/// else seek. Until it is destroyed, the replay feeds in the recorded outside events, and holds back
-/// live ones. Only types that are critical, cosmetic and of WEFT_CATEGORY_APPLICATION stay live,
-/// such as a window's close and resize. It leaves out frames that a rewind abandoned, and follows
-/// the rewinds that the game makes now.
-/// Errors: WEFT_UNAVAILABLE, WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY; WEFT_INVALID if filtered.
+/// else seek. Until it is destroyed, the replay feeds in the recorded outside events, and holds
+/// back live ones. Only types that are critical, cosmetic and of WEFT_CATEGORY_APPLICATION stay
+/// live, such as a window's close and resize. It leaves out frames that a rewind abandoned, and
+/// follows the rewinds that the game makes now. Errors: WEFT_UNAVAILABLE, WEFT_DAMAGED, WEFT_NEWER,
+/// WEFT_NO_MEMORY; WEFT_INVALID if filtered.
 WEFT_API weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **replay);
 
 /// Ignores NULL.
@@ -84,8 +85,8 @@ typedef struct weft_checkpoint {
 
 /// Rewinds the bus to the last checkpoint at or before `frame`, or if there is none to the first.
 /// The game loads its own state from `*checkpoint`, and plays on from weft_bus_frame. A replay that
-/// was over goes on too. Errors, which change nothing: WEFT_UNAVAILABLE if there is no checkpoint or
-/// the file cannot seek; WEFT_DAMAGED; and those of weft_bus_rewind.
+/// was over goes on too. Errors, which change nothing: WEFT_UNAVAILABLE if there is no checkpoint
+/// or the file cannot seek; WEFT_DAMAGED; and those of weft_bus_rewind.
 WEFT_API weft_result weft_replay_seek(weft_replay *replay, uint64_t frame,
                                       weft_checkpoint *checkpoint);
 
