@@ -9,6 +9,9 @@ else() # This folder was copied alone.
   target_include_directories(weft_bus PUBLIC include)
   target_compile_options(weft_bus PRIVATE $<$<C_COMPILER_ID:MSVC>:/experimental:c11atomics>
     PUBLIC $<$<C_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+  if(WIN32 AND BUILD_SHARED_LIBS)
+    target_compile_definitions(weft_bus PRIVATE WEFT_BUILDING_DLL_)
+  endif()
 endif()
 if(WIN32)
   target_link_libraries(weft_bus PRIVATE synchronization)

@@ -9,13 +9,15 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-if(NOT MSVC)
+if(MSVC)
+  add_compile_options(/W4)
+else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
 endif()
 
 # Intel's Skylake to Comet Lake decode a jump afresh whenever it touches a 32-byte boundary, so a loop
 # is a third slower or not by the luck of its address. Padding takes that luck from Weft and its peers.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT MSVC AND NOT APPLE)
   foreach(language C CXX)
     add_compile_options($<$<COMPILE_LANG_AND_ID:${language},GNU>:-Wa,-mbranches-within-32B-boundaries>
       $<$<COMPILE_LANG_AND_ID:${language},Clang>:-mbranches-within-32B-boundaries>)
@@ -23,7 +25,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
-if(WEFT_SANITIZE)
+if(WEFT_SANITIZE AND MSVC)
+  add_compile_options(/fsanitize=${WEFT_SANITIZE} /Zi)
+elseif(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG -DWEFT_VALIDATE)
   add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()

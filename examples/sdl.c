@@ -16,6 +16,17 @@ static int32_t key_of(SDL_Scancode code) {
     return code == SDL_SCANCODE_SPACE ? WEFT_KEY_SPACE : WEFT_KEY_UNKNOWN; // And so on.
 }
 
+// SDL gives positions in screen coordinates, and Weft's are in framebuffer pixels.
+static void post_motion(weft_bus *bus, const SDL_MouseMotionEvent *motion) {
+    SDL_Window *window = SDL_GetWindowFromID(motion->windowID);
+    int width = 1, height = 1, across = 1, down = 1;
+    if (window) SDL_GetWindowSizeInPixels(window, &width, &height);
+    if (window) SDL_GetWindowSize(window, &across, &down);
+    weft_post(bus, weft_mouse_moved, motion->windowID,
+              (float)motion->x * (float)width / (float)across,
+              (float)motion->y * (float)height / (float)down);
+}
+
 static void pump(weft_bus *bus) {
     for (SDL_Event e; SDL_PollEvent(&e);) {
         if (e.type == SDL_KEYDOWN)
@@ -24,9 +35,7 @@ static void pump(weft_bus *bus) {
         if (e.type == SDL_KEYUP)
             weft_post(bus, weft_key_released, .window = e.key.windowID,
                       .key = key_of(e.key.keysym.scancode));
-        if (e.type == SDL_MOUSEMOTION)
-            weft_post(bus, weft_mouse_moved, e.motion.windowID, (float)e.motion.x,
-                      (float)e.motion.y);
+        if (e.type == SDL_MOUSEMOTION) post_motion(bus, &e.motion);
         if (e.type == SDL_FINGERDOWN)
             weft_post(bus, Touch, e.tfinger.fingerId, e.tfinger.x, e.tfinger.y);
         if (e.type == SDL_QUIT) weft_post(bus, weft_window_closing, .window = 0);
@@ -44,10 +53,8 @@ int main(void) {
     Touch touch = {0};
     weft_bus *bus;
     if (SDL_Init(SDL_INIT_EVENTS) || weft_bus_create(NULL, &bus)) return 1;
-    weft_input_register(bus);
+    weft_input_follow(bus, &input);
     weft_register(bus, Touch);
-    weft_subscribe_categories(bus, WEFT_CATEGORY_INPUT, .handler = weft_input_handler,
-                              .user = &input);
     weft_subscribe(bus, Touch, .handler = on_touch, .user = &touch);
 
     SDL_PushEvent(&(SDL_Event){.key = {.type = SDL_KEYDOWN, .keysym.scancode = SDL_SCANCODE_W}});

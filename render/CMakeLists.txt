@@ -1,4 +1,4 @@
-weft_library(input src/input.c src/input_state.c)
+weft_library(input src/follow.c src/input.c src/input_state.c)
 target_link_libraries(weft_input PUBLIC weft::bus)
 
 if(WEFT_RENDER_ON)
@@ -26,6 +26,6 @@ add_custom_command(OUTPUT ${glad}/gl.c ${glad}/include/weft/gl.h
 set_source_files_properties(${glad}/gl.c PROPERTIES COMPILE_OPTIONS -w)
 
 find_package(Threads REQUIRED)
-weft_library(render src/glfw.c src/renderer.c src/window.c ${glad}/gl.c)
+weft_library(render src/chain.c src/glfw.c src/renderer.c src/window.c ${glad}/gl.c)
 target_include_directories(weft_render SYSTEM PUBLIC $<BUILD_INTERFACE:${glad}/include>)
 target_link_libraries(weft_render PUBLIC weft::input glfw PRIVATE Threads::Threads)

@@ -5,12 +5,13 @@ BUILD=(gcc g++ make cmake pkg-config libglfw3-dev python3-glad libpopt-dev libst
     libzstd-dev libjansson-dev)
 OPENGL=(libgl1 libglx-mesa0 libgl1-mesa-dri)
 TEST=(libcriterion-dev xvfb xauth xdotool wmctrl openbox jq libtbb-dev libsdl2-dev libglm-dev
-    libimgui-dev)
+    libimgui-dev liblua5.4-dev)
 CLANG=(clang-14 libclang-rt-14-dev)
 PEERS=(libboost-dev libhwy-dev libconcurrentqueue-dev libreaderwriterqueue-dev libck-dev libtbb-dev libsdl2-dev)
 VERIFY=(relacy-dev gcovr)
+HOSTS=(musl-tools gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix wine wine64)
 CROSS=(gcc-i686-linux-gnu libc6-dev-i386-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-    gcc-mingw-w64-x86-64-posix wine wine64)
+    emscripten weston)
 LINT=(git clang-format-14 clang-tidy-14 shellcheck shfmt)
 
 need() {

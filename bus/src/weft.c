@@ -1,7 +1,7 @@
 // The whole bus as one file. Compile this one, and none of those that it includes.
 //
 // Each folder uses only those above it here; docs/architecture.md has the picture.
-#if defined(__linux__) && !defined(_GNU_SOURCE)
+#if (defined(__linux__) || defined(__EMSCRIPTEN__)) && !defined(_GNU_SOURCE)
 #define _GNU_SOURCE
 #endif
 
@@ -21,6 +21,7 @@
 #include "types/type.c"
 
 #include "produce/bin.c"
+#include "produce/binding.c"
 #include "produce/current.c"
 #include "produce/delay.c"
 #include "produce/fault.c"
@@ -80,6 +81,7 @@
 #include "frame/rewind.c"
 #include "frame/save.c"
 #include "frame/spy.c"
+#include "frame/unregister.c"
 
 // Last, so that the system's macros reach no other file.
 #include "base/os.c"

@@ -18,6 +18,8 @@
 static uint32_t core_count(void) {
 #if defined(_WIN32)
     long count = (long)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+#elif defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+    long count = 1;
 #elif defined(__linux__)
     cpu_set_t cores;
     long count = sched_getaffinity(0, sizeof cores, &cores) ? WEFT_MAX_THREADS : CPU_COUNT(&cores);

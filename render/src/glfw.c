@@ -1,39 +1,24 @@
-// GLFW's callbacks carry no pointer of ours, and a window's user pointer is the engine's. So
-// attachments are found in a list, which like GLFW itself is global and the main thread's.
+// Turns a window's GLFW callbacks into posts.
 //
 // A callback can fire inside any GLFW call, so also inside a handler; posting is safe there. It
 // calls the engine's own last, since that may detach.
+#include "chain.h"
 #include "window.h"
 
 #include <limits.h>
+#include <weft/observer.h>
 
-// Our name for it, GLFW's setter, and its type.
-#define EACH_CALLBACK(X)                             \
-    X(close, WindowClose, windowclose)               \
-    X(resize, FramebufferSize, framebuffersize)      \
-    X(focus, WindowFocus, windowfocus)               \
-    X(move, WindowPos, windowpos)                    \
-    X(minimize, WindowIconify, windowiconify)        \
-    X(scale, WindowContentScale, windowcontentscale) \
-    X(refresh, WindowRefresh, windowrefresh)         \
-    X(drop, Drop, drop)                              \
-    X(key, Key, key)                                 \
-    X(type, Char, char)                              \
-    X(click, MouseButton, mousebutton)               \
-    X(point, CursorPos, cursorpos)                   \
-    X(scroll, Scroll, scroll)
-
+// The main thread's, but for `size`, which the bus thread reads.
 typedef struct Attachment {
     struct Attachment *next;
     GLFWwindow *window;
     weft_bus *bus;
     uint32_t id;
-    int scale_factor; // Pixels for each screen coordinate.
+    _Atomic(uint64_t) size;  // The last that was posted. Relaxed: it publishes nothing else.
+    double scale_x, scale_y; // Pixels for each screen coordinate.
     float x, y; // Of the last move: buttons carry no position, and the live pointer has moved on.
     void (*uncovered)(void *user);
     void *uncovered_user;
-#define MEMBER(name, setter, kind) GLFW##kind##fun name;
-    EACH_CALLBACK(MEMBER)
 } Attachment;
 
 static Attachment *attachments;
@@ -44,77 +29,53 @@ static Attachment **find(const GLFWwindow *window) {
     return link;
 }
 
-// An engine's callback may cancel the close by clearing the flag, so here it goes first.
-static void on_close(GLFWwindow *window) {
-    Attachment *at = *find(window);
-    if (at && at->close) at->close(window);
-    at = *find(window);
-    if (at && glfwWindowShouldClose(window)) weft_post(at->bus, weft_window_closing, at->id);
+// An event may be behind the window, so both sizes are asked for afresh.
+static void measure_scale(Attachment *at) {
+    int width, height, across, down;
+    glfwGetFramebufferSize(at->window, &width, &height);
+    glfwGetWindowSize(at->window, &across, &down);
+    if (width <= 0 || height <= 0 || across <= 0 || down <= 0) return;
+    at->scale_x = (double)width / across;
+    at->scale_y = (double)height / down;
 }
 
-static void post_size(Attachment *at, int width, int height) {
-    int across, down;
-    glfwGetWindowSize(at->window, &across, &down);
-    // The scale is a whole number, except where a resize is ahead of its event and the sizes
-    // differ.
-    int scale = across ? width / across : 0;
-    bool agree = scale && width == scale * across && height == scale * down;
-    if (agree || at->scale_factor == 0) at->scale_factor = agree ? scale : 1;
+static void post_resize(Attachment *at, int width, int height) {
+    measure_scale(at);
+    store_relaxed(&at->size, (uint64_t)(uint32_t)width << 32 | (uint32_t)height);
     weft_post(at->bus, weft_window_resized, at->id, width, height);
 }
 
-// Whoever chained to one of these may still call it after a detach.
-#define ATTACHMENT(window)          \
-    Attachment *at = *find(window); \
-    if (!at) return
-
-static void on_resize(GLFWwindow *window, int width, int height) {
-    ATTACHMENT(window);
-    post_size(at, width, height);
-    if (at->resize) at->resize(window, width, height);
+// A renderer cannot do without the size.
+static void repeat_size(const weft_event *event, bool by_gate, void *user) {
+    Attachment *at = user;
+    const weft_window_resized *lost = weft_payload(event, weft_window_resized);
+    uint64_t size = load_relaxed(&at->size);
+    if (lost && lost->window == at->id && !by_gate &&
+        size == ((uint64_t)(uint32_t)lost->width << 32 | (uint32_t)lost->height))
+        weft_post_value(at->bus, weft_window_resized, lost);
 }
 
-static void on_focus(GLFWwindow *window, int focused) {
-    ATTACHMENT(window);
+static void post_focus(Attachment *at, int focused) {
     if (focused)
         weft_post(at->bus, weft_window_focused, at->id);
     else
         weft_post(at->bus, weft_window_unfocused, at->id);
-    if (at->focus) at->focus(window, focused);
 }
 
-static void on_move(GLFWwindow *window, int x, int y) {
-    ATTACHMENT(window);
+static void post_move(Attachment *at, int x, int y) {
     weft_post(at->bus, weft_window_moved, at->id, x, y);
-    if (at->move) at->move(window, x, y);
 }
 
-static void on_minimize(GLFWwindow *window, int minimized) {
-    ATTACHMENT(window);
+static void post_minimize(Attachment *at, int minimized) {
     weft_post(at->bus, weft_window_minimized, at->id, minimized);
-    if (at->minimize) at->minimize(window, minimized);
 }
 
-static void on_scale(GLFWwindow *window, float x, float y) {
-    ATTACHMENT(window);
+static void post_scale(Attachment *at, float x, float y) {
+    measure_scale(at);
     weft_post(at->bus, weft_window_scaled, at->id, x, y);
-    if (at->scale) at->scale(window, x, y);
 }
 
-static void on_refresh(GLFWwindow *window) {
-    ATTACHMENT(window);
-    if (at->uncovered) at->uncovered(at->uncovered_user);
-    if (at->refresh) at->refresh(window);
-}
-
-void weft_glfw_on_uncover(GLFWwindow *window, void (*uncovered)(void *user), void *user) {
-    ATTACHMENT(window);
-    at->uncovered = uncovered;
-    at->uncovered_user = user;
-}
-
-static void on_drop(GLFWwindow *window, int count, const char **paths) {
-    ATTACHMENT(window);
+static void post_drop(Attachment *at, int count, const char **paths) {
     weft_writer writer = weft_writer_open(at->bus);
     for (int i = 0; i < count; i++) {
         size_t length = strlen(paths[i]), size = sizeof(weft_file_dropped) + length;
@@ -124,50 +85,84 @@ static void on_drop(GLFWwindow *window, int count, const char **paths) {
         memcpy((char *)file + offsetof(weft_file_dropped, path), paths[i], length + 1);
     }
     weft_writer_end(&writer);
-    if (at->drop) at->drop(window, count, paths);
 }
 
-static void on_key(GLFWwindow *window, int key, int scancode, int action, int mods) {
-    ATTACHMENT(window);
+static void post_key(Attachment *at, int key, int scancode, int action, int mods) {
     if (action == GLFW_RELEASE)
         weft_post(at->bus, weft_key_released, at->id, key, scancode, (uint32_t)mods);
     else
         weft_post(at->bus, weft_key_pressed, at->id, key, scancode, (uint32_t)mods,
                   action == GLFW_REPEAT);
-    if (at->key) at->key(window, key, scancode, action, mods);
 }
 
-static void on_type(GLFWwindow *window, unsigned codepoint) {
-    ATTACHMENT(window);
+static void post_type(Attachment *at, unsigned codepoint) {
     weft_post(at->bus, weft_key_typed, at->id, codepoint);
-    if (at->type) at->type(window, codepoint);
 }
 
-static void on_click(GLFWwindow *window, int button, int action, int mods) {
-    ATTACHMENT(window);
+static void post_click(Attachment *at, int button, int action, int mods) {
     if (action == GLFW_RELEASE)
         weft_post(at->bus, weft_mouse_released, at->id, button, (uint32_t)mods, at->x, at->y);
     else
         weft_post(at->bus, weft_mouse_pressed, at->id, button, (uint32_t)mods, at->x, at->y);
-    if (at->click) at->click(window, button, action, mods);
 }
 
-static void point_at(Attachment *at, double x, double y) {
-    at->x = (float)(x * at->scale_factor);
-    at->y = (float)(y * at->scale_factor);
-}
-
-static void on_point(GLFWwindow *window, double x, double y) {
-    ATTACHMENT(window);
-    point_at(at, x, y);
+static void post_point(Attachment *at, double x, double y) {
+    at->x = (float)(x * at->scale_x);
+    at->y = (float)(y * at->scale_y);
     weft_post(at->bus, weft_mouse_moved, at->id, at->x, at->y);
-    if (at->point) at->point(window, x, y);
 }
 
-static void on_scroll(GLFWwindow *window, double x, double y) {
-    ATTACHMENT(window);
+static void post_scroll(Attachment *at, double x, double y) {
     weft_post(at->bus, weft_mouse_scrolled, at->id, (float)x, (float)y);
-    if (at->scroll) at->scroll(window, x, y);
+}
+
+// RELAY(name, (parameters), arguments...) defines on_name, which posts and passes the call on.
+#define RELAY(name, parameters, ...)                                    \
+    static void on_##name(GLFWwindow *window, WEFT_ALL_ parameters) {   \
+        Link link = weft_chain_enter(window, CALLBACK_##name);          \
+        if (link.attachment) post_##name(link.attachment, __VA_ARGS__); \
+        if (link.earlier.name) link.earlier.name(window, __VA_ARGS__);  \
+        weft_chain_exit(CALLBACK_##name);                               \
+    }
+// clang-format off
+RELAY(resize, (int width, int height), width, height)
+RELAY(focus, (int focused), focused)
+RELAY(move, (int x, int y), x, y)
+RELAY(minimize, (int minimized), minimized)
+RELAY(scale, (float x, float y), x, y)
+RELAY(drop, (int count, const char **paths), count, paths)
+RELAY(key, (int key, int scancode, int action, int mods), key, scancode, action, mods)
+RELAY(type, (unsigned codepoint), codepoint)
+RELAY(click, (int button, int action, int mods), button, action, mods)
+RELAY(point, (double x, double y), x, y)
+RELAY(scroll, (double x, double y), x, y)
+
+// An engine's callback may cancel the close by clearing the flag, so here it goes first.
+static void on_close(GLFWwindow *window) {
+    // clang-format on
+    Link link = weft_chain_enter(window, CALLBACK_close);
+    if (link.earlier.close) link.earlier.close(window);
+    weft_chain_exit(CALLBACK_close);
+    const Attachment *at = link.attachment ? *find(window) : NULL;
+    if (at && glfwWindowShouldClose(window)) weft_post(at->bus, weft_window_closing, at->id);
+}
+
+static void on_refresh(GLFWwindow *window) {
+    Link link = weft_chain_enter(window, CALLBACK_refresh);
+    const Attachment *at = link.attachment;
+    if (at && at->uncovered) at->uncovered(at->uncovered_user);
+    if (link.earlier.refresh) link.earlier.refresh(window);
+    weft_chain_exit(CALLBACK_refresh);
+}
+
+#define OUR_CALLBACK(name, setter, kind) on_##name,
+static const Callbacks our_callbacks = {EACH_CALLBACK(OUR_CALLBACK)};
+
+void weft_glfw_on_uncover(GLFWwindow *window, void (*uncovered)(void *user), void *user) {
+    Attachment *at = *find(window);
+    if (!at) return;
+    at->uncovered = uncovered;
+    at->uncovered_user = user;
 }
 
 // These two run before and after all other handlers, so a close that is consumed is cancelled.
@@ -204,23 +199,25 @@ weft_result weft_glfw_attach(weft_bus *bus, GLFWwindow *window, uint32_t id) {
                                  (unsigned)id);
     Attachment *at = weft_allocate(weft_bus_allocator(bus), sizeof *at, 8);
     if (!at) return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
-    *at = (Attachment){.next = attachments, .window = window, .bus = bus, .id = id};
+    *at = (Attachment){
+        .next = attachments, .window = window, .bus = bus, .id = id, .scale_x = 1, .scale_y = 1};
     weft_result result = weft_input_register(bus);
     if (result == WEFT_OK) result = follow_close(at, clear_close_flag, INT_MAX);
     if (result == WEFT_OK) result = follow_close(at, set_close_flag, INT_MIN);
+    if (result == WEFT_OK) result = weft_bus_on_loss_(bus, repeat_size, at, at);
+    if (result == WEFT_OK && !weft_chain_join(window, at, &our_callbacks))
+        result = weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "out of memory");
     if (result != WEFT_OK) {
         free_attachment(at);
         return result;
     }
     attachments = at;
-#define CHAIN(name, setter, kind) at->name = glfwSet##setter##Callback(window, on_##name);
-    EACH_CALLBACK(CHAIN)
     int width, height;
     glfwGetFramebufferSize(window, &width, &height);
-    post_size(at, width, height);
+    post_resize(at, width, height);
     double x, y;
     glfwGetCursorPos(window, &x, &y);
-    point_at(at, x, y);
+    post_point(at, x, y);
     return WEFT_OK;
 }
 
@@ -228,11 +225,7 @@ weft_result weft_glfw_detach(GLFWwindow *window) {
     Attachment **link = find(window), *at = *link;
     if (!at) return WEFT_STALE;
     *link = at->next;
-    // A callback that the engine has set since then stays.
-#define RESTORE(name, setter, kind)                                     \
-    GLFW##kind##fun name = glfwSet##setter##Callback(window, at->name); \
-    if (name != on_##name) glfwSet##setter##Callback(window, name);
-    EACH_CALLBACK(RESTORE)
+    weft_chain_leave(window, &our_callbacks);
     free_attachment(at);
     return WEFT_OK;
 }

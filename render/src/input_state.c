@@ -1,7 +1,5 @@
 // Folds input events into the state that a game polls.
-#include "../include/weft/input.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#include "input_state.h"
 
 static void set(weft_button *buttons, size_t count, int32_t code, bool down) {
     if ((size_t)code >= count || buttons[code].down == down) return;
@@ -41,6 +39,18 @@ static bool apply_mouse(weft_input *input, const weft_event *event) {
     return true;
 }
 
+static float axis_at_rest(int32_t axis) {
+    return axis == WEFT_AXIS_LEFT_TRIGGER || axis == WEFT_AXIS_RIGHT_TRIGGER ? -1.0F : 0.0F;
+}
+
+// The axes of a new one start at zero, as weft_gamepad_post's do, and its events move them.
+static void plug_gamepad(weft_input *input, uint32_t pad, bool connected) {
+    input->gamepads[pad].connected = connected;
+    let_go(input->gamepads[pad].buttons, WEFT_BUTTON_COUNT);
+    for (int32_t i = 0; i < WEFT_AXIS_COUNT; i++)
+        input->gamepads[pad].axes[i] = connected ? 0 : axis_at_rest(i);
+}
+
 static bool apply_gamepad(weft_input *input, const weft_event *event) {
     const weft_gamepad_connected *plug = weft_payload(event, weft_gamepad_connected);
     const weft_gamepad_button *button = weft_payload(event, weft_gamepad_button);
@@ -54,11 +64,7 @@ static bool apply_gamepad(weft_input *input, const weft_event *event) {
     if (button) set(buttons, WEFT_BUTTON_COUNT, button->button, button->down);
     if (axis && (uint32_t)axis->axis < WEFT_AXIS_COUNT)
         input->gamepads[pad].axes[axis->axis] = axis->value;
-    if (plug) {
-        input->gamepads[pad].connected = plug->connected;
-        let_go(buttons, WEFT_BUTTON_COUNT);
-        memset(input->gamepads[pad].axes, 0, sizeof input->gamepads[pad].axes);
-    }
+    if (plug) plug_gamepad(input, pad, plug->connected);
     return true;
 }
 
@@ -78,4 +84,17 @@ void weft_input_next_frame(weft_input *input) {
     for (size_t i = 0; i < WEFT_MAX_GAMEPADS; i++)
         forget_edges(input->gamepads[i].buttons, WEFT_BUTTON_COUNT);
     input->scroll_x = input->scroll_y = 0;
+}
+
+void weft_input_let_go(weft_input *input, LetGo what) {
+    bool is_pad = what.gamepad < WEFT_MAX_GAMEPADS;
+    if (what.kind == LET_GO_KEY) set(input->keys, COUNT(input->keys), what.code, false);
+    if (what.kind == LET_GO_MOUSE) set(input->mouse, COUNT(input->mouse), what.code, false);
+    if (what.kind == LET_GO_FOCUS) let_go(input->keys, COUNT(input->keys));
+    if (what.kind == LET_GO_FOCUS) let_go(input->mouse, COUNT(input->mouse));
+    if (what.kind == LET_GO_BUTTON && is_pad)
+        set(input->gamepads[what.gamepad].buttons, WEFT_BUTTON_COUNT, what.code, false);
+    if (what.kind == LET_GO_AXIS && is_pad && (uint32_t)what.code < WEFT_AXIS_COUNT)
+        input->gamepads[what.gamepad].axes[what.code] = axis_at_rest(what.code);
+    if (what.kind == LET_GO_GAMEPAD && is_pad) plug_gamepad(input, what.gamepad, what.code);
 }

@@ -5,10 +5,23 @@ static void make_current(weft_window *window) {
     if (glfwGetCurrentContext() != window->handle) glfwMakeContextCurrent(window->handle);
 }
 
-void weft_renderer_start(weft_window *window) {
+enum { START_PENDING, START_DONE, START_FAILED };
+
+bool weft_renderer_start(weft_window *window) {
     make_current(window);
     window->swap_interval = -1;
     if (window->desc.start) window->desc.start(window->desc.user);
+    bool done = !window->desc.try_start || window->desc.try_start(window->desc.user);
+    if (!done) glfwMakeContextCurrent(NULL);
+    store_release(&window->start, done ? START_DONE : START_FAILED);
+    return done;
+}
+
+// Some systems need the main thread to take messages before another can use the window.
+bool weft_renderer_await_start(weft_window *window) {
+    if (!window->desc.try_start) return true;
+    while (load_acquire(&window->start) == START_PENDING) glfwWaitEventsTimeout(0.001);
+    return load_relaxed(&window->start) == START_DONE;
 }
 
 static void receive(weft_window *window, const weft_event *event) {
@@ -50,7 +63,7 @@ void weft_renderer_stop(weft_window *window) {
 
 int weft_renderer_thread(void *user) {
     weft_window *window = user;
-    weft_renderer_start(window);
+    if (!weft_renderer_start(window)) return 0;
     // It steps once more after being told to stop, so that the last frame presented is drawn.
     for (bool stopping = false; !stopping && !window->closed;) {
         const weft_event *event = weft_outlet_wait(window->outlet, WEFT_FOREVER);

@@ -6,7 +6,10 @@
 
 #define CALL "weft_window_create"
 
-enum { GAMEPAD_NS = 1000000000 / 60 };
+// The largest size is what graphics cards can draw. X11 ends the process soon after that.
+enum { GAMEPAD_NS = 1000000000 / 60, LARGEST_SIDE = 16384 };
+
+static size_t open_windows; // The main thread's.
 
 static weft_result unavailable(weft_bus *bus, const char *what) {
     const char *cause = NULL;
@@ -15,9 +18,10 @@ static weft_result unavailable(weft_bus *bus, const char *what) {
                          cause ? cause : "no reason given");
 }
 
-// The pointers are global, so they are loaded only while no renderer can be calling them.
+// The pointers are global, so they are loaded only while no renderer can be calling them. The
+// library that they led to may have been unloaded since the last window.
 static bool load_gl(GLFWwindow *handle) {
-    if (weft_GLAD_GL_VERSION_3_3) return true;
+    if (open_windows++ && weft_GLAD_GL_VERSION_3_3) return true;
     GLFWwindow *current = glfwGetCurrentContext();
     glfwMakeContextCurrent(handle);
     weft_gladLoadGL(glfwGetProcAddress);
@@ -28,6 +32,7 @@ static bool load_gl(GLFWwindow *handle) {
 static weft_result open_window(weft_window *window) {
     const weft_window_desc *desc = &window->desc;
     if (!glfwInit()) return unavailable(window->bus, "there is no display");
+    glfwWindowHint(GLFW_CLIENT_API, GLFW_OPENGL_API);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -66,13 +71,15 @@ static weft_result connect_bus(weft_window *window) {
 }
 
 static weft_result start_renderer(weft_window *window) {
-    if (window->desc.main_thread)
-        weft_renderer_start(window);
-    else if (thrd_create(&window->thread, weft_renderer_thread, window) != thrd_success)
+    window->size = weft_window_size(window); // A gate may keep the event from it.
+    bool own_thread = !window->desc.main_thread;
+    if (own_thread && thrd_create(&window->thread, weft_renderer_thread, window) != thrd_success)
         return weft_bus_fail(window->bus, WEFT_UNAVAILABLE, CALL, NULL,
                              "the system would not start the render thread");
-    window->started = true;
-    return WEFT_OK;
+    window->started = own_thread ? weft_renderer_await_start(window) : weft_renderer_start(window);
+    if (window->started) return WEFT_OK;
+    if (own_thread) thrd_join(window->thread, NULL);
+    return weft_bus_fail(window->bus, WEFT_UNAVAILABLE, CALL, NULL, "try_start failed");
 }
 
 static size_t whole_lines(size_t bytes) {
@@ -89,6 +96,12 @@ weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft
     if (full.width < 0 || full.height < 0 || full.data_bytes > 1 << 30)
         return weft_bus_fail(bus, WEFT_INVALID, CALL, NULL,
                              "the size must not be negative, and data_bytes at most 1 GiB");
+    if (full.width > LARGEST_SIDE || full.height > LARGEST_SIDE)
+        return weft_bus_fail(bus, WEFT_INVALID, CALL, NULL,
+                             "%d by %d is past the largest size, %d by %d", (int)full.width,
+                             (int)full.height, LARGEST_SIDE, LARGEST_SIDE);
+    if (full.start && full.try_start)
+        return weft_bus_fail(bus, WEFT_INVALID, CALL, NULL, "set only one of start and try_start");
     size_t bytes = total_bytes(full.data_bytes);
     weft_window *made = weft_allocate(weft_bus_allocator(bus), bytes, CACHE_LINE);
     if (!made) return weft_bus_fail(bus, WEFT_NO_MEMORY, CALL, NULL, "the allocator failed");
@@ -118,10 +131,13 @@ void weft_window_destroy(weft_window *window) {
         weft_outlet_wake(window->outlet);
         thrd_join(window->thread, NULL);
     }
+    for (size_t i = 0; window->started && window->desc.release_data && i < 3; i++)
+        window->desc.release_data(window->buffers + i * window->buffer_bytes, window->desc.user);
     weft_unsubscribe_owner(window->bus, &window->closing);
     weft_outlet_destroy(window->outlet);
     if (window->attached) weft_glfw_detach(window->handle);
     if (window->handle) glfwDestroyWindow(window->handle);
+    if (window->handle) open_windows--;
     weft_free(weft_bus_allocator(window->bus), window, total_bytes(window->desc.data_bytes));
 }
 

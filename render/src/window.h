@@ -26,6 +26,8 @@ struct weft_window {
     bool attached, started, closing;
     weft_gamepad gamepads[WEFT_MAX_GAMEPADS];
     thrd_t thread;
+    _Atomic(int)
+        start; // What has come of `try_start`. It orders all that this did before the main thread.
 
     // The renderer's.
     weft_size size;
@@ -38,10 +40,14 @@ void weft_glfw_on_uncover(GLFWwindow *window, void (*uncovered)(void *user), voi
 
 // In renderer.c. With `main_thread` the window calls these three; otherwise its thread does.
 
-void weft_renderer_start(weft_window *window);
+/// Returns false if `try_start` has failed.
+bool weft_renderer_start(weft_window *window);
 
 /// Takes the events and the data that have arrived, and draws if anything changed.
 void weft_renderer_step(weft_window *window);
 void weft_renderer_stop(weft_window *window);
 
 int weft_renderer_thread(void *window);
+
+/// On the main thread: what the thread's weft_renderer_start gives.
+bool weft_renderer_await_start(weft_window *window);

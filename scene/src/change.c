@@ -142,6 +142,15 @@ static void destroy(weft_scene *scene, Slot *slot) {
     weft_slot_close(scene, slot);
 }
 
+weft_result weft_scene_clear(weft_scene *scene) {
+    if (scene->changing) return weft_changes_fail_busy(scene, "weft_scene_clear");
+    scene->changing = true;
+    for (size_t i = 0; i < scene->slots.count; i++)
+        if (scene->slots.at[i].used) destroy(scene, &scene->slots.at[i]);
+    scene->changing = false;
+    return WEFT_OK;
+}
+
 static weft_verdict carry_out(const weft_event *event, weft_writer *writer, void *user) {
     (void)writer;
     static const char *const calls[] = {"weft_spawn", "weft_object_destroy", "weft_object_add",

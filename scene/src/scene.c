@@ -51,7 +51,9 @@ weft_result weft_scene_destroy(weft_scene *scene) {
     for (size_t i = 0; i < scene->slots.count; i++)
         weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, scene->slots.at[i].object);
     for (size_t i = 0; i < scene->stores.count; i++) {
-        if (scene->stores.at[i]) weft_store_free(scene->stores.at[i], scene->allocator);
+        if (!scene->stores.at[i]) continue;
+        weft_bus_need_type_(scene->bus, scene->stores.at[i]->type, false);
+        weft_store_free(scene->stores.at[i], scene->allocator);
         weft_free(scene->allocator, scene->stores.at[i], sizeof(Store));
     }
     for (size_t i = 0; i < WEFT_MAX_LAYERS; i++) array_free(scene->allocator, &scene->layers[i]);
@@ -83,6 +85,7 @@ weft_result weft_scene_register(weft_scene *scene, weft_type *type) {
                      .value_bytes = type->size};
     while (more--) scene->stores.at[scene->stores.count++] = NULL;
     scene->stores.at[id] = store;
+    weft_bus_need_type_(scene->bus, type, true);
     add_relaxed(&scene->components[id / 32], UINT32_C(1) << id % 32); // The bit is clear.
     return WEFT_OK;
 }

@@ -3,6 +3,7 @@
 // never edit what is here, except for the size of a struct that gains members at its end, which
 // also raises WEFT_ABI_. Names that end in an underscore are private, and have no place here.
 #include <weft/base.h>
+#include <weft/binding.h>
 #include <weft/current.h>
 #include <weft/delay.h>
 #include <weft/field.h>
@@ -265,7 +266,7 @@ AT(weft_type, size, 16, 8); AT(weft_type, alignment, 24, 8); AT(weft_type, name,
 AT(weft_type, batched, 40, 1); AT(weft_type, critical, 41, 1); AT(weft_type, command, 42, 1);
 AT(weft_type, keep_last, 44, 4); AT(weft_type, categories, 48, 8); AT(weft_type, fields, 56, 8);
 AT(weft_type, key, 64, 16);
-SIZE(weft_bus_desc, 64); AT(weft_bus_desc, memory_bytes, 0, 8);
+SIZE(weft_bus_desc, 72); AT(weft_bus_desc, memory_bytes, 0, 8);
 AT(weft_bus_desc, reserve_bytes, 8, 8); AT(weft_bus_desc, max_waves, 16, 4);
 AT(weft_bus_desc, allocator, 24, 24); AT(weft_bus_desc, logger, 48, 16);
 SIZE(weft_report, 80); AT(weft_report, result, 0, 4); AT(weft_report, waves, 4, 4);
@@ -332,7 +333,7 @@ AT(weft_input, mouse_x, 1072, 4); AT(weft_input, mouse_y, 1076, 4);
 AT(weft_input, scroll_x, 1080, 4); AT(weft_input, scroll_y, 1084, 4);
 AT(weft_input, gamepads, 1088, 1152);
 SIZE(weft_size, 8); AT(weft_size, width, 0, 4); AT(weft_size, height, 4, 4);
-SIZE(weft_window_desc, 72); AT(weft_window_desc, title, 0, 8); AT(weft_window_desc, width, 8, 4);
+SIZE(weft_window_desc, 88); AT(weft_window_desc, title, 0, 8); AT(weft_window_desc, width, 8, 4);
 AT(weft_window_desc, height, 12, 4); AT(weft_window_desc, id, 16, 4);
 AT(weft_window_desc, data_bytes, 24, 8); AT(weft_window_desc, gamepads, 32, 1);
 AT(weft_window_desc, no_vsync, 33, 1); AT(weft_window_desc, main_thread, 34, 1);
@@ -429,6 +430,16 @@ FUNCTION(weft_recorder_checkpoint, weft_result, weft_recorder *, const void *, s
 FUNCTION(weft_replay_seek, weft_result, weft_replay *, uint64_t, weft_checkpoint *);
 FUNCTION(weft_replay_set_watcher, void, weft_replay *, weft_handler *, void *);
 FUNCTION(weft_replay_poll, weft_result, weft_replay *);
+FUNCTION(weft_bus_unregister, weft_result, weft_bus *, const weft_type *);
+FUNCTION(weft_writer_size, size_t, void);
+FUNCTION(weft_fork_size, size_t, void);
+FUNCTION(weft_writer_open_into, void, weft_writer *, weft_bus *);
+FUNCTION(weft_writer_begin_into, void, weft_writer *, const weft_fork *, uint64_t);
+FUNCTION(weft_writer_fork_into, void, weft_fork *, weft_writer *);
+FUNCTION(weft_scene_clear, weft_result, weft_scene *);
+FUNCTION(weft_input_follow, weft_result, weft_bus *, weft_input *);
+AT(weft_bus_desc, outside_bytes, 64, 8);
+AT(weft_window_desc, try_start, 72, 8); AT(weft_window_desc, release_data, 80, 8);
 SIZE(weft_checkpoint, 16); AT(weft_checkpoint, bytes, 0, 8); AT(weft_checkpoint, size, 8, 8);
 
 // clang-format on

@@ -16,6 +16,9 @@ typedef struct PinnedHit {
 } PinnedHit;
 WEFT_DECLARE(PinnedHit);
 WEFT_DECLARE_SIGNAL(PinnedPause);
+typedef PinnedHit PinnedShared;
+WEFT_DECLARE_API(PinnedShared, WEFT_API);
+WEFT_DECLARE_SIGNAL_API(PinnedSharedPause, WEFT_API);
 WEFT_API int pinned_macros(weft_bus *bus, weft_jobs *jobs, weft_scene *scene,
                            const weft_event *event, const weft_subscription_desc *with);
 WEFT_END_C

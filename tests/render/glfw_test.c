@@ -118,6 +118,66 @@ TEST(glfw, several_windows_are_told_apart_by_id) {
     weft_window_destroy(second);
 }
 
+// X11 has no scale, so this stands in for a system that does.
+static double scale = 1;
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void __real_glfwGetFramebufferSize(GLFWwindow *window, int *width, int *height);
+void __wrap_glfwGetFramebufferSize(GLFWwindow *window, int *width, int *height) {
+    __real_glfwGetFramebufferSize(window, width, height);
+    *width = (int)(*width * scale);
+    *height = (int)(*height * scale);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+TEST(glfw, the_pointer_is_in_pixels_at_any_scale_and_known_before_it_moves) {
+    GLFWwindow *window = attach();
+    run("xdotool search --name ^engine$ mousemove --window %1 40 80");
+    await("x=40, y=80}");
+    const char *const places[] = {"x=50, y=100}", "x=60, y=120}", "x=70, y=140}", "x=80, y=160}"};
+    for (size_t i = 0; i < COUNT(places); i++) {
+        weft_glfw_detach(window);
+        scale += 0.25;
+        weft_glfw_attach(bus, window, 4);
+        await(places[i]);
+    }
+    weft_glfw_detach(window);
+}
+
+// Two other libraries, which chain as Dear ImGui does.
+static GLFWkeyfun before[2];
+#define LIBRARY(n)                                                                             \
+    static void library_##n(GLFWwindow *window, int key, int scancode, int action, int mods) { \
+        see(n);                                                                                \
+        before[n](window, key, scancode, action, mods);                                        \
+    }
+LIBRARY(0)
+LIBRARY(1)
+
+static void press_key(GLFWwindow *window) {
+    GLFWkeyfun first = glfwSetKeyCallback(window, NULL);
+    glfwSetKeyCallback(window, first);
+    engine_keys = 0;
+    first(window, 7, 0, GLFW_PRESS, 0);
+    end_frame();
+    CHECK_EQ(engine_keys, 1);
+}
+
+TEST(glfw, each_link_of_a_chain_gets_a_key_once_however_often_weft_attaches) {
+    GLFWwindow *window = attach();
+    weft_subscribe(bus, weft_key_pressed, .handler = mark_handled, .user = TAG(9));
+    for (int n = 0; n < 2; n++) {
+        before[n] = glfwSetKeyCallback(window, n ? library_1 : library_0);
+        weft_glfw_detach(window);
+        press_key(window);
+        CHECK_SEEN(n ? "1 0" : "0");
+        weft_glfw_attach(bus, window, 4);
+        press_key(window);
+        CHECK_SEEN(n ? "1 0 9" : "0 9");
+    }
+    weft_glfw_detach(window);
+}
+
 _Static_assert(WEFT_KEY_9 == GLFW_KEY_9 && WEFT_KEY_RIGHT_BRACKET == GLFW_KEY_RIGHT_BRACKET &&
                    WEFT_KEY_END == GLFW_KEY_END && WEFT_KEY_PAUSE == GLFW_KEY_PAUSE &&
                    WEFT_KEY_F25 == GLFW_KEY_F25 && WEFT_KEY_PAD_EQUAL == GLFW_KEY_KP_EQUAL &&

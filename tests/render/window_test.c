@@ -4,7 +4,9 @@
 #include <stdatomic.h>
 #include <time.h>
 #include <weft/gl.h>
+#include <weft/observer.h>
 #include <weft/render.h>
+#include <weft/state.h>
 
 #include <GLFW/glfw3.h>
 
@@ -118,6 +120,76 @@ TEST(window, a_handler_can_cancel_a_close) {
 TEST(window, an_invalid_descriptor_is_refused) {
     CHECK(weft_window_create(bus, &(weft_window_desc){.width = -1}, &window) == WEFT_INVALID);
     CHECK_LOGGED(WEFT_INVALID, "weft_window_create", "");
+    CHECK_EQ(weft_window_create(bus, &(weft_window_desc){.height = 65536}, &window), WEFT_INVALID);
+    CHECK_OK(weft_window_create(bus, &(weft_window_desc){.width = 16384, .height = 1}, &window));
+    weft_window_destroy(window);
+}
+
+static bool admit_none(const weft_type *type, void *user) {
+    (void)type, (void)user;
+    return false;
+}
+
+TEST(window, draws_although_its_size_was_gated_or_discarded) {
+    weft_bus_set_gate(bus, admit_none, NULL);
+    open_window(false);
+    present(1);
+    await(&drawn_width, 320);
+    weft_bus_set_gate(bus, NULL, NULL);
+    glfwSetWindowSize(weft_window_handle(window), 400, 200);
+    for (int tries = 0; drawn_width != 400; tries++) {
+        CHECK(tries < 60000);
+        weft_window_wait(window, 1000000);
+        weft_bus_discard(bus, NULL);
+        present(2);
+    }
+    weft_window_destroy(window);
+}
+
+TEST(window, opens_after_glfw_was_terminated_and_with_a_hint_for_another_api) {
+    for (int round = 1; round <= 3; round++) {
+        open_window(round % 2);
+        present(round);
+        await(&drawn_value, round);
+        weft_window_destroy(window);
+        if (round == 1) glfwTerminate();
+        if (round == 2) glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+    }
+}
+
+static bool try_start(void *succeeds) {
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    started += glGetString(GL_VERSION) != NULL;
+    return succeeds;
+}
+
+static void release_data(void *data, void *user) {
+    (void)user;
+    CHECK(stopped);
+    drawn_value += *(int *)data;
+}
+
+TEST(window, a_start_that_fails_is_reported_and_each_buffer_is_released) {
+    for (int on_main = 0; on_main < 2; on_main++) {
+        weft_window_desc desc = {.data_bytes = sizeof(int),
+                                 .main_thread = on_main,
+                                 .stop = stop,
+                                 .try_start = try_start,
+                                 .release_data = release_data};
+        started = stopped = drawn_value = 0;
+        CHECK_EQ(weft_window_create(bus, &desc, &window), WEFT_UNAVAILABLE);
+        CHECK_EQ(started, 1);
+        CHECK_EQ(stopped, 0);
+        desc.user = &desc;
+        CHECK_OK(weft_window_create(bus, &desc, &window));
+        CHECK_EQ(started, 2);
+        for (int i = 0; i < 20; i++) {
+            ++*(int *)weft_window_data(window);
+            weft_window_present(window);
+        }
+        weft_window_destroy(window);
+        CHECK_EQ(drawn_value, 20);
+    }
 }
 
 TEST(window, a_failed_allocation_or_thread_is_a_clear_error) {

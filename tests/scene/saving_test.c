@@ -201,3 +201,26 @@ TEST(saved_scene, a_failed_allocation_changes_nothing_and_a_warm_restore_makes_n
     CHECK_EQ(heap.calls, calls);
     weft_scene_destroy(scene);
 }
+
+static weft_verdict see_farewell(const weft_event *event, weft_writer *out, void *user) {
+    (void)out, (void)user;
+    weft_object object = weft_payload(event, weft_object_destroyed)->object;
+    see(weft_get(scene, object, Note)->value + (uint32_t)object % 10);
+    CHECK_EQ(weft_scene_clear(scene), WEFT_BUSY);
+    return WEFT_HANDLED;
+}
+
+TEST(cleared_scene, tells_each_objects_listeners_while_it_can_be_read) {
+    open_scene();
+    weft_subscription id;
+    for (int i = 0; i < 3; i++)
+        weft_subscribe(bus, weft_object_destroyed, .handler = see_farewell, .key = spawn(),
+                       .id = &id);
+    CHECK_OK(weft_scene_clear(scene));
+    CHECK_SEEN("1 2 3");
+    CHECK(!weft_subscription_alive(bus, id));
+    CHECK_EQ(weft_scene_layer(scene, 0).count, 0);
+    CHECK_EQ(weft_bus_unregister(bus, weft_typeof(Note)), WEFT_CONFLICT);
+    weft_scene_destroy(scene);
+    CHECK_OK(weft_bus_unregister(bus, weft_typeof(Note)));
+}

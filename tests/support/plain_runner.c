@@ -1,10 +1,14 @@
-// Runs each test in a process of its own, as Criterion does.
+// Runs each test in a process of its own, as Criterion does. Where there is no fork, a script does
+// that: with no argument this then prints how many tests it has, and with a number it runs that
+// one.
 #include "test.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#if defined(_WIN32) || defined(__EMSCRIPTEN__)
+#define WITHOUT_FORK
+#else
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 static struct {
     const char *name;
@@ -18,6 +22,14 @@ void plain_add(const char *name, void (*run)(void)) {
     tests[count++].run = run;
 }
 
+#ifdef WITHOUT_FORK
+int main(int argc, char **argv) {
+    if (argc > 1)
+        tests[atoi(argv[1])].run();
+    else
+        printf("%d", count);
+}
+#else
 int main(void) {
     int failed = 0;
     for (int i = 0; i < count; i++) {
@@ -34,3 +46,4 @@ int main(void) {
     printf("%d tests, %d failed\n", count, failed);
     return failed || !count;
 }
+#endif

@@ -1,10 +1,14 @@
 // A world of integers whose hash must be the same with every compiler, platform and thread count.
+// With RECORDING defined, it also records its last run there.
 #include <inttypes.h>
 #include <stdio.h>
 #include <weft/delay.h>
 #include <weft/jobs.h>
 #include <weft/outlet.h>
 #include <weft/scene.h>
+#ifdef RECORDING
+#include <weft/trace.h>
+#endif
 
 #define GOLDEN UINT64_C(0x49e66be7a8844c98)
 
@@ -18,9 +22,10 @@ WEFT_DECLARE(Poke);
 WEFT_DECLARE(Dust);
 WEFT_DECLARE(Echo);
 WEFT_DEFINE(Cell);
-WEFT_DEFINE(Poke);
-WEFT_DEFINE(Dust, .batched = true);
-WEFT_DEFINE(Echo, .keep_last = 2, .key = WEFT_KEY(Echo, object, WEFT_OBJECT_SPACE));
+WEFT_DEFINE(Poke, .fields = WEFT_FIELDS(Poke, object, energy));
+WEFT_DEFINE(Dust, .batched = true, .fields = WEFT_FIELDS(Dust, object, energy));
+WEFT_DEFINE(Echo, .keep_last = 2, .fields = WEFT_FIELDS(Echo, object, energy),
+            .key = WEFT_KEY(Echo, object, WEFT_OBJECT_SPACE));
 
 static weft_scene *scene;
 static uint64_t hash;
@@ -69,6 +74,12 @@ static bool run(uint32_t threads) {
         weft_bus_register(bus, types[i], sizeof(Cell), _Alignof(Cell));
         weft_bus_subscribe(bus, types[i], &(weft_subscription_desc){.handler = absorb});
     }
+#ifdef RECORDING
+    weft_recorder *recorder;
+    if (weft_recorder_create(bus, &(weft_recorder_desc){.path = RECORDING, .lossless = true},
+                             &recorder))
+        return false;
+#endif
     hash = 1;
     weft_writer *writer = weft_bus_writer(bus);
     for (uint32_t i = 0; i < 3000; i++)
@@ -82,6 +93,9 @@ static bool run(uint32_t threads) {
         mix(report.delivered + report.coalesced + (uint64_t)report.result);
     }
     mix(weft_outlet_wait(outlet, 1000000) == NULL); // Uses the system's wait.
+#ifdef RECORDING
+    if (weft_recorder_destroy(recorder)) return false;
+#endif
     weft_scene_destroy(scene);
     weft_jobs_destroy(jobs);
     weft_bus_destroy(bus);
@@ -90,5 +104,9 @@ static bool run(uint32_t threads) {
 }
 
 int main(void) {
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+    return !run(0);
+#else
     return !(run(1) && run(2) && run(3) && run(8));
+#endif
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs every check of docs/verification.md and prints one table. With --short, each is smaller, and
-# the cross builds and the planted faults are left out. Further arguments pick rows by name.
+# most other platforms and the planted faults are left out. Further arguments pick rows by name.
 # shellcheck disable=SC2317
 SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/support/check.sh
@@ -17,7 +17,7 @@ wanted=" $* "
 # Each check builds the tree $root in the current folder, and ends by printing its figure.
 
 flags() {
-    echo -std=c11 -D_POSIX_C_SOURCE=200809L -w -pthread "-I$root/"{bus,jobs,scene,trace}/include
+    echo -std=c11 -D_POSIX_C_SOURCE=200809L -w "${THREADS--pthread}" "-I$root/"{bus,jobs,scene,trace}/include
 }
 
 compile() {
@@ -92,27 +92,8 @@ spikes() {
     echo "$SPIKE_FRAMES frames end with the memory of the first 1000"
 }
 
-# golden_with RUNNER COMPILER FLAG...
-golden_with() {
-    local runner=$1 level
-    shift
-    for level in -O0 -O2; do
-        compile "$1" $level "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c "${@:2}" \
-            -o golden.exe
-        $runner ./golden.exe >hashes
-    done
-    echo "$(head -c 16 hashes) at -O0 and -O2, 1 to 8 threads"
-}
-
-golden_gcc() { golden_with env gcc; }
-golden_clang() { golden_with env clang-14; }
-golden_x86_32() { golden_with qemu-i386 i686-linux-gnu-gcc -static; }
-golden_aarch64() { golden_with qemu-aarch64 aarch64-linux-gnu-gcc -static; }
-golden_windows() {
-    export WINEPREFIX=$PWD/wine WINEDEBUG=-all
-    golden_with wine x86_64-w64-mingw32-gcc-posix -static -lsynchronization
-    wineserver -w
-}
+# shellcheck source=tests/platforms/rows.sh
+source "$SOURCE/tests/platforms/rows.sh"
 
 tsan() {
     compile clang-14 -O1 -fsanitize=thread "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c -o clean
@@ -201,8 +182,10 @@ planted() {
     echo "$planted faults, each caught by its check"
 }
 
-rows=(model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage)
-$short || rows+=(cpp golden_x86_32 golden_aarch64 golden_windows planted)
+rows=(model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage
+    dlopen dlopen_musl dlls)
+$short || rows+=(cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web web_threads clang_cl macos
+    newest glfw planted)
 root=$SOURCE failures=0
 printf '%-15s %-6s %7s  %s\n' check result seconds figure
 for row in "${rows[@]}"; do

@@ -43,6 +43,7 @@ void game_destroy(Game *game) {
     weft_job_wait(game->jobs, game->loader);
     weft_reader_destroy(game->new_particles);
     weft_unsubscribe_owner(game->bus, game);
+    weft_unsubscribe_owner(game->bus, &game->input);
     weft_scene_destroy(game->scene);
     weft_pool_destroy(game->bullet_pool);
     weft_pool_destroy(game->debuff_pool);

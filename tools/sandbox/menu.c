@@ -6,7 +6,7 @@ static weft_verdict guard(const weft_event *event, weft_writer *writer, void *us
     const weft_key_pressed *key = weft_payload(event, weft_key_pressed);
     if (key && !key->repeat && (key->key == WEFT_KEY_ESCAPE || key->key == WEFT_KEY_P)) {
         game->paused = !game->paused;
-        game->input = (weft_input){0}; // It will not hear of releases meanwhile.
+        game->input = (weft_input){0}; // What was held before a pause is not after it.
         return WEFT_CONSUMED;
     }
     if (key && game->paused && key->key == WEFT_KEY_Q)

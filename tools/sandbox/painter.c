@@ -51,7 +51,7 @@ static void add_shader(GLuint program, GLenum kind, const char *source) {
     glDeleteShader(shader);
 }
 
-void painter_start(void *user) {
+bool painter_start(void *user) {
     Painter *painter = user;
     painter->program = glCreateProgram();
     add_shader(painter->program, GL_VERTEX_SHADER, VERTEX_SHADER);
@@ -63,7 +63,7 @@ void painter_start(void *user) {
         char log[1024];
         glGetProgramInfoLog(painter->program, sizeof log, NULL, log);
         fprintf(stderr, "weft-sandbox: the shaders did not build: %s\n", log);
-        painter->failed = true;
+        return false;
     }
     glUseProgram(painter->program);
     glGenVertexArrays(1, &painter->vertex_array);
@@ -81,6 +81,7 @@ void painter_start(void *user) {
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     glClearColor(0.02F, 0.025F, 0.045F, 1);
+    return true;
 }
 
 static void paint(const Painter *painter, const Picture *picture, weft_size size) {

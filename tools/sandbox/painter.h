@@ -14,6 +14,6 @@ typedef struct Painter {
     uint64_t frames;
 } Painter;
 
-void painter_start(void *painter);
+bool painter_start(void *painter);
 void painter_draw(const void *picture, weft_size size, void *painter);
 void painter_stop(void *painter);

@@ -58,7 +58,7 @@ bool play_in_window(Session *session) {
     weft_window_desc desc = {.title = "Weft sandbox",
                              .data_bytes = sizeof(Picture),
                              .main_thread = session->options.main_thread,
-                             .start = painter_start,
+                             .try_start = painter_start,
                              .draw = painter_draw,
                              .stop = painter_stop,
                              .user = &painter};

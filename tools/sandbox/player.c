@@ -91,9 +91,7 @@ WEFT_HANDLER(Aim, take_aim);
 bool player_start(Game *game) {
     weft_bus *bus = game->bus;
     game->player.aim = (Vector){1, 0};
-    return !weft_subscribe_categories(bus, WEFT_CATEGORY_INPUT | WEFT_CATEGORY_APPLICATION,
-                                      .handler = weft_input_handler, .user = &game->input,
-                                      .owner = game) &&
+    return !weft_input_follow(bus, &game->input) &&
            !weft_subscribe(bus, weft_window_resized, HANDLER(point)) &&
            !weft_subscribe(bus, weft_mouse_moved, HANDLER(point)) && !LISTEN(game, take_aim) &&
            !LISTEN(game, meet) &&

@@ -39,7 +39,7 @@ weft_result weft_chunks_open(Chunks *chunks, FILE *file) {
 }
 
 bool weft_chunks_seek(Chunks *chunks, uint64_t offset) {
-    if (fseeko(chunks->file, (off_t)offset, SEEK_SET) != 0) return false;
+    if (!weft_file_seek(chunks->file, (int64_t)offset)) return false;
     chunks->offset = offset;
     chunks->sequence = 0;
     chunks->resynchronised = offset != FILE_HEADER_BYTES;
@@ -137,8 +137,8 @@ static Step read_frames(Chunks *chunks, Contents **contents) {
         return damage(chunks, chunks->chunk_offset, "a chunk is past the limit of 256 MiB");
     if (chunks->endings && !(chunks->endings & header->endings)) {
         chunks->offset += header->packed_bytes;
-        return fseeko(chunks->file, (off_t)chunks->offset, SEEK_SET) ? cut_short(chunks)
-                                                                     : STEP_FRAME;
+        return weft_file_seek(chunks->file, (int64_t)chunks->offset) ? STEP_FRAME
+                                                                     : cut_short(chunks);
     }
     void *packed = malloc((size_t)header->packed_bytes + 1);
     Step step = packed ? load(chunks, packed, contents) : no_memory(chunks);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "parse.h"
-
-#include <stdio.h>
+#include "system.h"
 
 typedef enum Step {
     STEP_FRAME, // Or, from a function that reads something else, that it has.

@@ -4,24 +4,17 @@
 #include "columns.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 // The game needs the cores more than the disk needs the room. This level skips quickly over noise,
 // and still finds the columns that hardly change.
 enum { COMPRESSION_LEVEL = -50 };
 
 static bool write_all(Output *output, const void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = write(output->file, (const char *)bytes + done, size - done);
-        if (count < 0 && errno != EINTR) {
-            output->error = errno;
-            return false;
-        }
-        if (count > 0) done += (size_t)count;
-    }
-    return true;
+    if (fwrite(bytes, 1, size, output->file) == size) return true;
+    output->error = errno;
+    clearerr(output->file);
+    return false;
 }
 
 static bool write_header(Output *output, ChunkHeader header) {
@@ -33,20 +26,22 @@ static bool write_header(Output *output, ChunkHeader header) {
 // Writes the last header of the file, and cuts off whatever a failed write left behind it.
 static void mark(Output *output, uint16_t kind) {
     if (output->end < 0 && kind == CHUNK_OPEN) return;
-    if (output->end >= 0) lseek(output->file, output->end, SEEK_SET);
+    if (output->end >= 0) weft_file_seek(output->file, output->end);
     write_header(
         output,
         (ChunkHeader){.kind = kind, .sequence = output->sequence, .lost_frames = output->lost});
     if (output->end < 0) return;
-    if (output->error && ftruncate(output->file, output->end + CHUNK_HEADER_BYTES) != 0)
-        errno = 0; // A device cannot be cut, and need not be.
-    lseek(output->file, output->end, SEEK_SET);
+    if (output->error) weft_file_cut(output->file, output->end + CHUNK_HEADER_BYTES);
+    weft_file_seek(output->file, output->end);
 }
 
 bool weft_output_open(Output *output, const char *path) {
-    *output = (Output){.file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
-    if (output->file < 0) output->error = errno;
-    return output->file >= 0;
+    *output = (Output){.file = weft_file_open(path, true)};
+    if (output->file)
+        setvbuf(output->file, NULL, _IONBF, 0);
+    else
+        output->error = errno;
+    return output->file;
 }
 
 void weft_output_begin(Output *output, bool filtered) {
@@ -54,7 +49,7 @@ void weft_output_begin(Output *output, bool filtered) {
     move_file_header(&(Stream){.out = bytes, .end = sizeof bytes},
                      &(FileHeader){FORMAT_VERSION, filtered ? FILE_FILTERED : 0});
     write_all(output, bytes, sizeof bytes);
-    output->end = lseek(output->file, 0, SEEK_CUR);
+    output->end = weft_file_tell(output->file);
     mark(output, CHUNK_OPEN);
 }
 
@@ -107,7 +102,10 @@ void weft_output_write(Output *output, const Chunk *chunk) {
     ChunkHeader open = {.kind = CHUNK_OPEN, .sequence = output->sequence + 1};
     if (size && write_header(output, header) && write_all(output, output->packed, size) &&
         (output->end < 0 || write_header(output, open))) {
-        if (output->end >= 0) output->end = lseek(output->file, -CHUNK_HEADER_BYTES, SEEK_CUR);
+        if (output->end >= 0) {
+            output->end += (int64_t)(CHUNK_HEADER_BYTES + size);
+            weft_file_seek(output->file, output->end);
+        }
         output->sequence++;
         output->lost = 0;
     } else {
@@ -120,7 +118,7 @@ void weft_output_write(Output *output, const Chunk *chunk) {
 void weft_output_close(Output *output, uint64_t lost) {
     output->lost += lost;
     mark(output, CHUNK_END);
-    if (close(output->file) != 0) output->error = errno;
+    if (fclose(output->file) != 0) output->error = errno;
     ZSTD_freeCCtx(output->compressor);
     free(output->packed);
 }

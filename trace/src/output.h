@@ -6,8 +6,8 @@
 
 #include "../../bus/src/base/array.h"
 #include "format.h"
+#include "system.h"
 
-#include <sys/types.h>
 #include <zstd.h>
 
 typedef ARRAY(unsigned char) Bytes;
@@ -22,8 +22,8 @@ typedef struct Chunk {
 } Chunk;
 
 typedef struct Output {
-    int file;
-    off_t end; // Of the last whole chunk. Negative if the file cannot seek.
+    FILE *file;  // Unbuffered.
+    int64_t end; // Of the last whole chunk. Negative if the file cannot seek.
     uint64_t sequence;
     uint64_t lost;      // Frames, since that chunk,
     uint64_t unwritten; // and in all those that this could not write.

@@ -4,7 +4,7 @@
 weft_result weft_recording_open_(Reader *reader, FILE *file) {
     weft_result result = weft_chunks_open(&reader->chunks, file);
     if (result != WEFT_OK) return result;
-    reader->can_seek = ftello(file) >= 0;
+    reader->can_seek = weft_file_tell(file) >= 0;
     if (!reader->can_seek) return WEFT_OK;
     if (reader->chunks.version > 1 && !weft_timeline_index(reader))
         return SAY(&reader->chunks, WEFT_NO_MEMORY, "out of memory");

@@ -1,16 +1,8 @@
 // The bus thread fills a ring of chunks. With a path, a thread writes them out: the chunks from
 // `written` up to `filled` are that thread's, and the mutex guards both counts but never the disk.
 // With `last_frames`, each chunk is one frame and the ring simply wraps.
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-
 #include "../../port/thread.h"
 #include "encoder.h"
-
-#include <sched.h>
-#include <signal.h>
-#include <time.h>
 
 enum { QUEUED_CHUNKS = 64, CHUNK_BYTES = 512 << 10 };
 
@@ -35,22 +27,9 @@ struct weft_recorder {
     Chunk chunks[];
 };
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static int write_chunks(void *user) {
     weft_recorder *recorder = user;
-    // A closed pipe or a file size limit must fail the write, and not end the game.
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
-#ifdef SCHED_BATCH
-    // It then waits for an idle core when it wakes, rather than taking the bus thread's.
-    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
-#endif
+    weft_system_serve_in_background();
     mtx_lock(&recorder->mutex); // Which its creator holds until the file is open.
     mtx_unlock(&recorder->mutex);
     if (!recorder->threaded) return 0;
@@ -132,10 +111,10 @@ static void end_frame(uint64_t frame, double dt, const weft_report *report, void
         recorder->filled++;
         report_losses(recorder, 0, 0);
     } else if (!kept || chunk->bytes.count >= CHUNK_BYTES ||
-               now() - recorder->chunk_started >= CHUNK_SECONDS) {
+               weft_system_seconds() - recorder->chunk_started >= CHUNK_SECONDS) {
         hand_over(recorder, false);
         recorder->lost += !kept;
-        recorder->chunk_started = now();
+        recorder->chunk_started = weft_system_seconds();
     } else {
         return;
     }
@@ -173,7 +152,7 @@ static weft_result start_thread(weft_recorder *recorder, const char *path) {
     weft_bus *bus = recorder->encoder.bus;
     bool has_mutex = mtx_init(&recorder->mutex, mtx_plain) == thrd_success;
     bool has_condition = cnd_init(&recorder->changed) == thrd_success, has_thread = false;
-    recorder->chunk_started = now();
+    recorder->chunk_started = weft_system_seconds();
     if (has_mutex && has_condition) {
         mtx_lock(&recorder->mutex);
         has_thread = thrd_create(&recorder->thread, write_chunks, recorder) == thrd_success;

@@ -82,7 +82,7 @@ weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **re
     if (!made) return WEFT_NO_MEMORY;
     made->bus = bus;
     made->reader.joins_restores = true;
-    weft_result result = weft_recording_open_(&made->reader, fopen(path, "rb"));
+    weft_result result = weft_recording_open_(&made->reader, weft_file_open(path, false));
     if (result != WEFT_OK)
         weft_bus_fail(bus, result, call, NULL, "%s: %s", path, made->reader.chunks.message);
     else if (made->reader.chunks.filtered)

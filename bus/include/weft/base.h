@@ -16,15 +16,34 @@
 // Rises, as the SOVERSION, when a struct that programs compile in changes its layout.
 #define WEFT_ABI_ 2
 
+#if defined(_MSC_VER) && !defined(__clang__) && (!defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL)
+#error "Weft's macros need the standard preprocessor: compile with /Zc:preprocessor"
+#endif
+#if !defined(__cplusplus) && (!defined(__STDC_VERSION__) || __STDC_VERSION__ < 201112L) && \
+    defined(_MSC_VER)
+#error "Weft needs C11: compile with /std:c11 or later"
+#endif
+
+// On Windows, the build defines WEFT_BUILDING_DLL_ while it compiles one of Weft's DLLs, and
+// WEFT_DLL for all that uses them. A function needs no mark to be imported, but data does.
 #if defined(_WIN32)
-#define WEFT_API
 #define WEFT_HIDDEN_
+#if defined(WEFT_BUILDING_DLL_)
+#define WEFT_API __declspec(dllexport)
+#else
+#define WEFT_API
+#endif
 #else
 #define WEFT_HIDDEN_ __attribute__((visibility("hidden")))
 #define WEFT_API __attribute__((visibility("default")))
 #endif
+#if defined(_WIN32) && defined(WEFT_DLL)
+#define WEFT_IMPORT_ __declspec(dllimport)
+#else
+#define WEFT_IMPORT_ WEFT_API
+#endif
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) || defined(__clang__)
 #define WEFT_ALWAYS_INLINE_ inline __attribute__((unused, always_inline))
 #define WEFT_UNUSED_ __attribute__((unused))
 #define WEFT_PREFETCH_(address) __builtin_prefetch(address)
@@ -32,18 +51,25 @@
 #else
 #define WEFT_ALWAYS_INLINE_ __forceinline
 #define WEFT_UNUSED_
-#define WEFT_PREFETCH_(address) ((void)0)
 #define WEFT_LIKELY_(condition) (condition)
+#include <intrin.h>
+#if defined(_M_ARM64) || defined(_M_ARM64EC)
+#define WEFT_PREFETCH_(address) __prefetch(address)
+#else
+#define WEFT_PREFETCH_(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#endif
 #endif
 
 // On x86 the builtin fetches only to read, unless the whole program targets a newer processor. The
 // instruction is safe on every x86-64.
-#if defined(__GNUC__) && defined(__x86_64__)
+#if (defined(__GNUC__) || defined(__clang__)) && defined(__x86_64__)
 #define WEFT_PREFETCH_TO_WRITE_(address) __asm__("prefetchw %0" : : "m"(*(address)))
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) || defined(__clang__)
 #define WEFT_PREFETCH_TO_WRITE_(address) __builtin_prefetch(address, 1)
+#elif defined(_M_X64) && !defined(_M_ARM64EC)
+#define WEFT_PREFETCH_TO_WRITE_(address) _m_prefetchw(address)
 #else
-#define WEFT_PREFETCH_TO_WRITE_(address) ((void)0)
+#define WEFT_PREFETCH_TO_WRITE_(address) WEFT_PREFETCH_(address)
 #endif
 
 // Opens namespace weft. gcc would say that a template's parameters shadow a program's globals.

@@ -87,5 +87,10 @@ WEFT_API void weft_bus_set_gate(weft_bus *bus, weft_gate *gate, void *user);
 /// already, and so admits only those that are cosmetic. Thread: any.
 WEFT_API weft_writer weft_writer_feed(weft_bus *bus);
 
+// Shows `hear` each event that a gate or a discard is about to drop. It may post and feed.
+typedef void weft_loss_(const weft_event *event, bool by_gate, void *user);
+WEFT_API weft_result weft_bus_on_loss_(weft_bus *bus, weft_loss_ *hear, void *user,
+                                       const void *owner);
+
 WEFT_END_C
 #endif

@@ -64,6 +64,14 @@ typedef struct weft_event {
 WEFT_API weft_result weft_bus_register(weft_bus *bus, weft_type *type, size_t size,
                                        size_t alignment);
 
+/// Takes a type off a bus, so that its name can be registered with another layout. Its waiting
+/// events are discarded and counted, and its subscriptions and its release hook end. The bus keeps
+/// its copy of the descriptor, for whoever still has an event of it. Thread: the bus thread, while
+/// no other is publishing the type or holds unflushed events of it. Errors: WEFT_UNREGISTERED,
+/// WEFT_NO_MEMORY; WEFT_BUSY in a handler; WEFT_CONFLICT while it has a reader or is a scene's
+/// component.
+WEFT_API weft_result weft_bus_unregister(weft_bus *bus, const weft_type *type);
+
 /// A type's name, or "" for NULL. It lives as long as the descriptor. Thread: any.
 WEFT_API const char *weft_type_name(const weft_type *type);
 
@@ -112,6 +120,9 @@ WEFT_API bool weft_event_in(const weft_bus *bus, const weft_event *event, uint64
 #else
 #define weft_payload_unchecked(event, T) weft_payload(event, T)
 #endif
+
+// Counts who keeps a registered type from being taken off the bus.
+WEFT_API void weft_bus_need_type_(weft_bus *bus, const weft_type *type, bool needed);
 
 // What a saved state knows a layout by. `type` is a bus's own copy.
 WEFT_API uint64_t weft_type_fingerprint_(const weft_type *type);

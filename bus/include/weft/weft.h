@@ -20,6 +20,9 @@ typedef struct weft_bus_desc {
     uint32_t max_waves;       ///< Waves in one dispatch: 64.
     weft_allocator allocator; ///< Called on the bus thread only.
     weft_logger logger;       ///< The same, except to say that two threads met in a debug build.
+    /// How much of the budget outside events may take between two dispatches: all of it. Each
+    /// counts with 56 bytes more than its payload. Critical and fed ones do not count.
+    size_t outside_bytes;
 } weft_bus_desc;
 
 /// What happened in a frame, over all its dispatches.

@@ -6,6 +6,10 @@
 #ifndef WEFT_HPP
 #define WEFT_HPP
 
+// A debug heap may have made a macro of it.
+#pragma push_macro("new")
+#undef new
+
 // Each comes after those that it needs, so that an error does not open with a long chain of
 // includes.
 // clang-format off
@@ -18,5 +22,7 @@
 #include "cpp/bus.hpp"
 #include "cpp/hooks.hpp"
 // clang-format on
+
+#pragma pop_macro("new")
 
 #endif

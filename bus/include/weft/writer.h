@@ -100,6 +100,11 @@ WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_
 /// Declares `T` as an event type without a payload. It needs no struct.
 #define WEFT_DECLARE_SIGNAL(T) WEFT_DECLARE_SIGNAL_(T, )
 
+/// The same two for a type that one shared library defines and others use. `api` is that library's
+/// macro for exporting and importing.
+#define WEFT_DECLARE_API(T, api) WEFT_DECLARE_(T, sizeof(T), api)
+#define WEFT_DECLARE_SIGNAL_API(T, api) WEFT_DECLARE_SIGNAL_(T, api)
+
 /// WEFT_DEFINE(T, options...) defines a declared type, in one source file. The options are
 /// designators for weft_type, such as `.batched = true`.
 #define WEFT_DEFINE(...) WEFT_DEFINE_(__VA_ARGS__, )
@@ -156,8 +161,6 @@ WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_
                                .size = WEFT_SIZEOF_(T),       \
                                .alignment = WEFT_ALIGNOF_(T), \
                                __VA_ARGS__}
-
-#define WEFT_EXPORT_(T) WEFT_DECLARE_(T, sizeof(T), WEFT_API)
 
 #define WEFT_DECLARE_SIGNAL_(T, api) \
     typedef struct T {               \

@@ -4,6 +4,8 @@
 // With WEFT_VALIDATE, as in the sanitizer builds, the whole bus is also checked after every wave.
 #pragma once
 
+#include "../../include/weft/base.h"
+
 #include <assert.h>
 #include <stdint.h>
 
@@ -11,31 +13,25 @@
 #error "WEFT_VALIDATE reports through assert, so it needs a build without NDEBUG"
 #endif
 
-#if defined(__GNUC__)
+#define prefetch(address) WEFT_PREFETCH_(address)
+
+#if defined(__GNUC__) || defined(__clang__)
 #define NOINLINE __attribute__((noinline))
 #define FLATTEN __attribute__((flatten))
 #define HOT_LOOP __attribute__((noinline, aligned(64)))
-#define prefetch(address) __builtin_prefetch(address)
 #define stack_address() ((uintptr_t)__builtin_frame_address(0))
 #define lowest_bit(word) ((unsigned)__builtin_ctzll(word))
 #else
 #define NOINLINE __declspec(noinline)
 #define FLATTEN
 #define HOT_LOOP __declspec(noinline)
-#define prefetch(address) ((void)(address))
-#define stack_address() ((uintptr_t) & (char){0})
+#define stack_address() ((uintptr_t)_AddressOfReturnAddress())
 static inline unsigned lowest_bit(uint64_t word) {
-    unsigned bit = 0;
-    while (!(word >> bit & 1)) bit++;
-    return bit;
+    unsigned long bit;
+    if (_BitScanForward(&bit, (unsigned long)word)) return bit;
+    _BitScanForward(&bit, (unsigned long)(word >> 32));
+    return bit + 32;
 }
-#endif
-
-// Only an initial-exec thread-local is reached with no call, and never allocates.
-#if defined(__ELF__)
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#else
-#define THREAD_LOCAL _Thread_local
 #endif
 
 // Under AddressSanitizer, events that were delivered are poisoned.

@@ -13,7 +13,7 @@ void *weft_allocate(const weft_allocator *allocator, size_t size, size_t alignme
 void weft_free(const weft_allocator *allocator, void *memory, size_t size) {
     if (!memory) return;
     if (allocator->free)
-        allocator->free(memory, size, allocator->user);
+        (allocator->free)(memory, size, allocator->user);
     else
         weft_os_free(memory);
 }

@@ -1,5 +1,5 @@
-// Memory, the clock and sleeping on a word, for Linux, macOS and Windows.
-#if defined(__linux__) && !defined(_GNU_SOURCE)
+// Memory, the clock and sleeping on a word, for Windows and for POSIX systems.
+#if (defined(__linux__) || defined(__EMSCRIPTEN__)) && !defined(_GNU_SOURCE)
 #define _GNU_SOURCE
 #endif
 
@@ -10,6 +10,8 @@
 // Callers wait in a loop, so one sleep may be capped at what every system can express.
 #define LONGEST_SLEEP_NS (UINT64_C(3600) * 1000000000)
 
+_Thread_local _Atomic(uint32_t) weft_os_hint;
+
 static uint64_t capped(uint64_t timeout_ns) {
     return timeout_ns < LONGEST_SLEEP_NS ? timeout_ns : LONGEST_SLEEP_NS;
 }
@@ -18,11 +20,6 @@ static uint64_t capped(uint64_t timeout_ns) {
 
 #include <malloc.h>
 #include <windows.h>
-
-_Atomic(uint32_t) *weft_os_thread_hint(void) {
-    static _Atomic(uint32_t) hints[256];
-    return &hints[GetCurrentThreadId() / 4 % 256];
-}
 
 void *weft_os_allocate(size_t size, size_t alignment) {
     return _aligned_malloc(size, alignment);
@@ -78,33 +75,53 @@ uint64_t weft_os_now_ns(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-#if defined(__linux__)
+#if defined(__linux__) && !defined(WEFT_PORTABLE_WAIT)
 
-#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-_Thread_local _Atomic(uint32_t) weft_os_hint __attribute__((tls_model("initial-exec")));
+// The kernel's numbers, whose header musl does not bring along.
+enum { PRIVATE_FUTEX_WAIT = 128, PRIVATE_FUTEX_WAKE = 129 };
 
 void weft_os_wait(_Atomic(uint32_t) *word, uint32_t value, uint64_t timeout_ns) {
     // SYS_futex takes two longs, whatever the width of the C library's time_t.
     long timeout[2] = {(long)(capped(timeout_ns) / 1000000000), (long)(timeout_ns % 1000000000)};
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, timeout, NULL, 0);
+    syscall(SYS_futex, word, PRIVATE_FUTEX_WAIT, value, timeout, NULL, 0);
 }
 
 void weft_os_wake(_Atomic(uint32_t) *word) {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    syscall(SYS_futex, word, PRIVATE_FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
-#elif defined(__APPLE__)
+#elif defined(__EMSCRIPTEN_PTHREADS__)
+
+#include <emscripten/threading.h>
+
+void weft_os_wait(_Atomic(uint32_t) *word, uint32_t value, uint64_t timeout_ns) {
+    emscripten_futex_wait((void *)word, value, (double)capped(timeout_ns) / 1e6);
+}
+
+void weft_os_wake(_Atomic(uint32_t) *word) {
+    emscripten_futex_wake((void *)word, 1);
+}
+
+#elif defined(__EMSCRIPTEN__)
+
+// With no other thread, only the time can end a wait.
+void weft_os_wait(_Atomic(uint32_t) *word, uint32_t value, uint64_t timeout_ns) {
+    struct timespec time = {(time_t)(capped(timeout_ns) / 1000000000),
+                            (long)(timeout_ns % 1000000000)};
+    if (load_relaxed(word) == value) nanosleep(&time, NULL);
+}
+
+void weft_os_wake(_Atomic(uint32_t) *word) {
+    (void)word;
+}
+
+#elif __ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__ >= 140400 && \
+    __has_include(<os/os_sync_wait_on_address.h>)
 
 #include <os/os_sync_wait_on_address.h>
-#include <pthread.h>
-
-_Atomic(uint32_t) *weft_os_thread_hint(void) {
-    static _Atomic(uint32_t) hints[251];
-    return &hints[(uintptr_t)pthread_self() % 251];
-}
 
 void weft_os_wait(_Atomic(uint32_t) *word, uint32_t value, uint64_t timeout_ns) {
     os_sync_wait_on_address_with_timeout((void *)word, value, sizeof value,
@@ -117,6 +134,32 @@ void weft_os_wake(_Atomic(uint32_t) *word) {
 }
 
 #else
-#error "Weft needs weft_os_wait, weft_os_wake and a thread hint for this system: add them to os.c"
+
+#include <pthread.h>
+
+// Few threads sleep, so all share one condition, and each looks at its own word when it wakes. The
+// mutex is held only around that look, so a waker never waits for long.
+static pthread_mutex_t sleepers_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t sleepers = PTHREAD_COND_INITIALIZER;
+
+void weft_os_wait(_Atomic(uint32_t) *word, uint32_t value, uint64_t timeout_ns) {
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    uint64_t ns = (uint64_t)end.tv_nsec + capped(timeout_ns);
+    end.tv_sec += (time_t)(ns / 1000000000);
+    end.tv_nsec = (long)(ns % 1000000000);
+    pthread_mutex_lock(&sleepers_mutex);
+    // Relaxed: the mutex orders it after the change, or else before the broadcast.
+    if (load_relaxed(word) == value) pthread_cond_timedwait(&sleepers, &sleepers_mutex, &end);
+    pthread_mutex_unlock(&sleepers_mutex);
+}
+
+void weft_os_wake(_Atomic(uint32_t) *word) {
+    (void)word;
+    pthread_mutex_lock(&sleepers_mutex);
+    pthread_mutex_unlock(&sleepers_mutex);
+    pthread_cond_broadcast(&sleepers);
+}
+
 #endif
 #endif

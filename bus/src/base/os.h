@@ -6,14 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A word in which the calling thread keeps a hint. It may be shared with other threads, and getting
-// it never allocates. Only an initial-exec thread-local promises that.
-#if defined(__ELF__)
-extern _Thread_local _Atomic(uint32_t) weft_os_hint __attribute__((tls_model("initial-exec")));
+// A word in which the calling thread keeps a hint. Thread-locals have the default model, so that
+// the bus loads anywhere. A linker makes them plain accesses if the bus is part of the program.
+extern _Thread_local _Atomic(uint32_t) weft_os_hint;
 #define weft_os_thread_hint() (&weft_os_hint)
-#else
-_Atomic(uint32_t) *weft_os_thread_hint(void);
-#endif
 
 void *weft_os_allocate(size_t size, size_t alignment);
 void weft_os_free(void *memory);

@@ -21,6 +21,13 @@ bool weft_dispatcher_admit(Dispatcher *dispatcher, const Type *type) {
     const weft_allocator *allocator = dispatcher->allocator;
     Batches *batches = &dispatcher->batches;
     size_t id = type->desc.id_, count = dispatcher->audiences.count;
+    if (type->retired) {
+        Audience *old = audience_of(dispatcher, type);
+        old->cosmetic = false;
+        old->owning = type->desc.owning_;
+        weft_route_choose(old);
+        return weft_subscriptions_join(old);
+    }
     if ((id >= count && !array_make_room(allocator, &dispatcher->audiences, id + 1 - count)) ||
         (type->desc.batched && !array_make_room(allocator, &batches->types, 1)))
         return false;

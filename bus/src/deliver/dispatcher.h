@@ -33,6 +33,7 @@ struct Audience {
     uint32_t handler_count, span_handler_count, keyed_count;
     uint32_t copier_count;                  // Readers and outlets.
     uint32_t first_gathered, last_gathered; // Of this wave, if it is batched. Counted from one.
+    uint32_t needed_by;                     // Scenes that have it as a component.
     bool cosmetic;
     bool owning; // It has, or has had, this:
     Release release;

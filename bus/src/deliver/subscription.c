@@ -27,6 +27,8 @@ static void change_list(Dispatcher *dispatcher, Subscriber *subscriber, bool add
         watch_end_series(dispatcher);
         all->observers = change(all->observers, subscriber);
         weft_routes_follow_watch(dispatcher);
+    } else if (subscriber->loss) {
+        all->losses = change(all->losses, subscriber);
     } else if (!audience && !subscriber->categories) {
         all->hooks = change(all->hooks, subscriber);
     } else if (!audience) {
@@ -185,16 +187,33 @@ static bool copy_to(Audience *audience, Subscriber *original) {
     return copy;
 }
 
+static void drop_copy(Subscriber *original, const Audience *audience) {
+    Subscriber **link = &original->next_copy;
+    while (*link && (*link)->audience != audience) link = &(*link)->next_copy;
+    Subscriber *copy = *link;
+    if (!copy) return;
+    *link = copy->next_copy;
+    detach_one(audience->dispatcher, copy);
+}
+
 bool weft_subscriptions_join(Audience *audience) {
     Subscriber *first = audience->dispatcher->subscriptions.to_categories, *failed = first;
     while (failed && copy_to(audience, failed)) failed = failed->next;
-    for (Subscriber *at = first; failed && at != failed; at = at->next) {
-        Subscriber *copy = at->next_copy;
-        if (!copy || copy->audience != audience) continue;
-        at->next_copy = copy->next_copy;
-        detach_one(audience->dispatcher, copy);
-    }
+    for (Subscriber *at = first; failed && at != failed; at = at->next) drop_copy(at, audience);
     return !failed;
+}
+
+void weft_subscriptions_leave(Audience *audience) {
+    Dispatcher *dispatcher = audience->dispatcher;
+    Subscriptions *all = &dispatcher->subscriptions;
+    for (Subscriber *at = all->to_categories; at; at = at->next) drop_copy(at, audience);
+    while (audience->subscribers) detach(dispatcher, audience->subscribers);
+    // When a key's list goes, another may take its place in the map, or move around its end.
+    for (size_t i = 0; audience->keyed_count; i = map_step(&all->by_key, i))
+        while (all->by_key.items[i].kind == audience->type->desc.id_)
+            detach(dispatcher, all->by_key.items[i].value.pointer);
+    for (Subscriber *at = all->hooks; at; at = at->next)
+        if (at->user == audience) detach(dispatcher, at);
 }
 
 bool weft_subscriber_add(Dispatcher *dispatcher, const Subscriber *model, weft_subscription *id) {
@@ -310,6 +329,7 @@ void weft_subscriptions_destroy(Dispatcher *dispatcher) {
     free_list(allocator, all->to_categories);
     free_list(allocator, all->observers);
     free_list(allocator, all->hooks);
+    free_list(allocator, all->losses);
     for (size_t i = 0; i < dispatcher->types->by_name.count; i++)
         free_list(allocator,
                   audience_of(dispatcher, dispatcher->types->by_name.at[i])->subscribers);

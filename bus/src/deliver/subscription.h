@@ -47,6 +47,7 @@ typedef struct Subscriber {
     weft_handler *run_handler; // `handler` in a loop of its own, or NULL; see <weft/handler.h>.
     weft_observer_desc *observer;
     void (*trim)(void *user);
+    weft_loss_ *loss;
     void (*on_end)(void *user);
     const void *owner;
     const char *name;
@@ -55,9 +56,9 @@ typedef struct Subscriber {
 } Subscriber;
 
 typedef struct Subscriptions {
-    Subscriber *to_categories, *observers, *hooks; // Lists.
-    Map by_key;                                    // From a type's id and a key to a list.
-    Map index;                                     // From a Tie and its word to a chain.
+    Subscriber *to_categories, *observers, *hooks, *losses; // Lists.
+    Map by_key;                                             // From a type's id and a key to a list.
+    Map index;                                              // From a Tie and its word to a chain.
     uint64_t serial;
     uint64_t first_id; // An id is this plus a serial number, so those of two buses are far apart.
     Subscriber *removed, *last_removed; // A queue of those that have yet to be swept.
@@ -92,6 +93,9 @@ bool weft_subscriptions_have(const Subscriptions *all, weft_subscription id);
 
 /// Whether a subscriber with this `user` has been removed, and is yet to be told.
 bool weft_subscriptions_is_ending(const Subscriptions *all, const void *user);
+
+/// Ends all that get a type, and its release hook. The caller sweeps.
+void weft_subscriptions_leave(Audience *audience);
 
 /// Ends those that have an `on_end`, and lets no more begin.
 void weft_subscriptions_close(Dispatcher *dispatcher);

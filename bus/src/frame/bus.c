@@ -11,6 +11,7 @@ static const char *objection_to_bus(const weft_bus_desc *desc) {
         return "memory_bytes must be from 1 MiB to 64 GiB";
     if (desc->reserve_bytes > memory_bytes / 2)
         return "reserve_bytes must be at most half of memory_bytes";
+    if (desc->outside_bytes > memory_bytes) return "outside_bytes must be at most memory_bytes";
     if (!desc->allocator.allocate != !desc->allocator.free)
         return "an allocator needs both allocate and free";
     return NULL;

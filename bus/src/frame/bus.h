@@ -28,6 +28,14 @@ static inline Reporter *reporter_of(weft_bus *bus) {
     return &bus->counts.reporter;
 }
 
+/// Refuses a call that has come through another copy of the library.
+static inline weft_result check_copy(weft_bus *bus, const char *call, const char *type) {
+    const Lanes *lanes = &bus->producers.lanes;
+    return lanes_are_ours(lanes)
+               ? WEFT_OK
+               : weft_fail(reporter_of(bus), WEFT_CONFLICT, call, type, "%s", lanes->copy);
+}
+
 /// Runs the statement that is the work of a public call, under the guard of debug builds.
 #define ON_BUS_THREAD(bus, call, ...)                                      \
     do {                                                                   \

@@ -1,6 +1,7 @@
 // The bus thread's public calls that one layer carries out. Each only finds that layer's part.
 #include "../../include/weft/current.h"
 #include "../../include/weft/text.h"
+#include "../base/number.h"
 #include "../deliver/outlet.h"
 #include "../deliver/route.h"
 #include "../deliver/watch.h"
@@ -8,7 +9,9 @@
 
 weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
                              const weft_subscription_desc *desc) {
-    weft_result result;
+    weft_result result = check_copy(bus, "weft_subscribe", weft_type_name(type));
+    if (result != WEFT_OK && desc && desc->id) *desc->id = (weft_subscription){0};
+    if (result != WEFT_OK) return result;
     ON_BUS_THREAD(bus, "weft_subscribe",
                   result = weft_subscribe_checked(&bus->dispatcher, type, desc, run_handler));
     return result;
@@ -25,11 +28,27 @@ weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc) {
     return result;
 }
 
+static void tell_of_loss(const weft_event *event, bool by_gate, void *dispatcher) {
+    for (const Subscriber *at = ((Dispatcher *)dispatcher)->subscriptions.losses; at; at = at->next)
+        at->loss(event, by_gate, at->user);
+}
+
 weft_result weft_bus_on_trim(weft_bus *bus, void (*trim)(void *user), void *user,
                              const void *owner) {
     weft_result result;
     ON_BUS_THREAD(bus, "weft_bus_on_trim",
                   result = weft_on_trim_checked(&bus->dispatcher, trim, user, owner));
+    return result;
+}
+
+weft_result weft_bus_on_loss_(weft_bus *bus, weft_loss_ *hear, void *user, const void *owner) {
+    const char *call = "weft_subscribe";
+    weft_result result;
+    Subscriber model = {.loss = hear, .user = user, .owner = owner};
+    ON_BUS_THREAD(bus, call,
+                  result = weft_subscriber_enrol(&bus->dispatcher, &model, NULL, call, NULL));
+    bus->counts.lost = tell_of_loss;
+    bus->counts.lost_user = &bus->dispatcher;
     return result;
 }
 
@@ -56,7 +75,8 @@ size_t weft_unsubscribe_key(weft_bus *bus, const char *space, uint64_t key) {
 
 static weft_sent send_now(weft_bus *bus, const weft_type *type, Source source, void *answer,
                           const char *call) {
-    weft_sent sent;
+    weft_sent sent = {check_copy(bus, call, weft_type_name(type)), WEFT_IGNORED};
+    if (sent.result != WEFT_OK) return sent;
     weft_writer *before = weft_writer_use(&bus->dispatcher.loop.writer);
     ON_BUS_THREAD(bus, call, sent = weft_deliver_now(&bus->dispatcher, type, source, answer, call));
     weft_writer_use(before);
@@ -118,7 +138,7 @@ static weft_result set_profile(Dispatcher *dispatcher, const weft_profile_desc *
                                const char *call) {
     if (dispatcher->depth) return weft_dispatcher_fail_busy(dispatcher, call);
     weft_profile_desc full = desc ? *desc : (weft_profile_desc){0};
-    if (!full.begin != !full.end || !(full.slow_seconds >= 0))
+    if (!full.begin != !full.end || is_negative_or_nan(full.slow_seconds))
         return weft_fail(&dispatcher->counts->reporter, WEFT_INVALID, call, NULL,
                          "set both hooks or neither, and no negative slow_seconds");
     if (full.slow_seconds == 0) full.slow_seconds = 1e-3;

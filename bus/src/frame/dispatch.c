@@ -98,9 +98,13 @@ static weft_result dispatch_waves(weft_bus *bus, const char *call) {
 void weft_bus_report_faults(weft_bus *bus) {
     Producers *producers = &bus->producers;
     // A writer holds a slab until it ends, so forgetting to end them spends any budget.
-    const char *advice = reporter_of(bus)->frame.unjoined > producers->slabs.count / 2
-                             ? "most of it is held by writers that were never ended"
-                             : "raise memory_bytes, or dispatch more often";
+    const char *advice =
+        reporter_of(bus)->frame.unjoined > producers->slabs.count / 2
+            ? "the memory budget is spent; most of it is held by writers that were never ended"
+            : "the memory budget is spent; raise memory_bytes, or dispatch more often";
+    if (load_relaxed(&producers->outside_refused) &&
+        swap_relaxed(&producers->outside_refused, false))
+        advice = "outside events have reached outside_bytes, or else the memory budget is spent";
     weft_faults_report(&producers->faults, &producers->types, &bus->counts, advice);
 }
 
@@ -110,6 +114,9 @@ static weft_result run_dispatch(weft_bus *bus, const char *call) {
     bool counts = !order->only_outside;
     order->merge.holds_outside =
         bus->holds_outside && weft_bus_is_resimulating(bus) && !order->gate.feeder;
+    size_t outside_taken = order->merge.holds_outside || order->without_outside
+                               ? 0
+                               : load_relaxed(&bus->producers.outside_used);
     lanes_disarm(&bus->producers.lanes);
     weft_writer *before = weft_writer_use(&dispatcher->loop.writer);
     dispatcher->depth++;
@@ -129,6 +136,8 @@ static weft_result run_dispatch(weft_bus *bus, const char *call) {
     reporter_of(bus)->frame.unjoined =
         weft_lanes_rest(&bus->producers.lanes, &bus->producers.slabs);
     weft_timers_release(&order->timers);
+    if (outside_taken && result != WEFT_NO_MEMORY)
+        add_relaxed(&bus->producers.outside_used, 0 - outside_taken);
     weft_producers_renew_ration(&bus->producers, order->timers.shelf.spilled_bytes);
     weft_bus_report_faults(bus);
     if (result == WEFT_NO_MEMORY)

@@ -9,7 +9,7 @@ static weft_result add_type(weft_bus *bus, const weft_type *desc) {
     Type *type = weft_types_prepare(types, &bus->bookkeeping.source, desc);
     if (!type || !counts_make_room(&bus->counts, &bus->bookkeeping.allocator, desc->id_) ||
         !weft_dispatcher_admit(&bus->dispatcher, type)) {
-        if (type) weft_type_free(type, &bus->bookkeeping.source);
+        if (type && !type->retired) weft_type_free(type, &bus->bookkeeping.source);
         return weft_fail_plainly(reporter_of(bus), WEFT_NO_MEMORY, register_call, desc->name);
     }
     weft_producers_admit(&bus->producers, type);
@@ -62,6 +62,10 @@ static weft_result register_type(weft_bus *bus, weft_type *type, size_t size, si
                          "the type was defined with the headers of another release of Weft; "
                          "rebuild the program or plugin that has it");
     weft_type desc = weft_layout_complete(type);
+    if (check_copy(bus, register_call, desc.name) != WEFT_OK) {
+        weft_id_revoke_stale(0, &type->id_); // So that the inline path does not trust it either.
+        return WEFT_CONFLICT;
+    }
     const weft_type *known = weft_bus_find_type(bus, desc.name);
     weft_result result = check_descriptor(reporter, &desc, size, alignment);
     if (result == WEFT_OK) result = check_place(bus, &desc, known);

@@ -52,7 +52,8 @@ static void end_hook(void *user) {
     weft_bus *bus = weft_writer_bus(&audience->dispatcher->loop.writer);
     uint32_t id = audience->type->desc.id_;
     weft_producers_set_ownership(&bus->producers, audience->type, OWNED_BY_NOBODY);
-    weft_bus_strike(bus, &audience->type->desc, "weft_unsubscribe_owner");
+    if (!audience->type->retired)
+        weft_bus_strike(bus, &audience->type->desc, "weft_unsubscribe_owner");
     release_pending(bus, id, HOLDS_OWNED);
     audience->release = (Release){0};
 }

@@ -10,7 +10,8 @@ static inline Events events_at_stake(const Types *types, const weft_event *recor
     return record_events(types, record);
 }
 
-static inline void strike_out(weft_event *record, Events events, Counts *counts) {
+static inline void strike_out(weft_event *record, Events events, bool by_gate, Counts *counts) {
+    if (counts->lost && record->type_ < TYPE_IDS) counts->lost(record, by_gate, counts->lost_user);
     COUNT_EVENTS(counts, events.type, discarded, events.count);
     strike_record(record);
 }
@@ -20,6 +21,7 @@ static inline void strike_out_type(const Types *types, const Type *only, unsigne
                                    const unsigned char *end, Counts *counts) {
     FOR_RECORDS (record, begin, end) {
         Events events = events_at_stake(types, record);
-        if (events.type && (!only || events.type == only)) strike_out(record, events, counts);
+        if (events.type && (!only || events.type == only))
+            strike_out(record, events, false, counts);
     }
 }

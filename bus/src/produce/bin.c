@@ -136,8 +136,10 @@ static void *reserve_packed(weft_writer *writer, const Type *type, uint32_t numb
 void *weft_reserve_batched(weft_writer *writer, const Type *type, size_t size) {
     if (type->desc.size == 0) return lane_append_event(writer, type, size);
     uint32_t offset = (writer->shapes_[type->desc.id_] & 0xffff) - WEFT_SHAPE_BATCHED_;
-    if (size == type->desc.size) return reserve_packed(writer, type, offset / sizeof(weft_bin_));
-    // It is too large to pack. An open span would take later payloads, and so put them before it.
+    if (size == type->desc.size && !(writer->fork_.flags_ & FORK_CAPPED))
+        return reserve_packed(writer, type, offset / sizeof(weft_bin_));
+    // It is too large to pack, or must be counted. An open span would take later payloads, and so
+    // put them before it.
     if (writer->lane_) weft_bins_close(writer->lane_);
     return lane_append_event(writer, type, size);
 }

@@ -1,7 +1,7 @@
 // These are never inlined: a fiber that has moved would go on using its last thread's address.
 #include "current.h"
 
-THREAD_LOCAL weft_writer *weft_current;
+_Thread_local weft_writer *weft_current;
 
 NOINLINE weft_writer *weft_writer_use(weft_writer *writer) {
     weft_writer *before = weft_current;

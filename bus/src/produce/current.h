@@ -4,7 +4,7 @@
 #include "../../include/weft/current.h"
 #include "../base/compiler.h"
 
-extern THREAD_LOCAL weft_writer *weft_current;
+extern _Thread_local weft_writer *weft_current;
 
 /// For a writer that is about to end or go away.
 static inline void current_forget(const weft_writer *writer) {

@@ -48,8 +48,7 @@ static void report_drops(Faults *faults, const Type *type, Counts *counts, const
     uint64_t count = swap_relaxed(dropped, 0);
     COUNT_EVENTS(counts, type, dropped, count);
     weft_fail(&counts->reporter, WEFT_FULL, "weft_publish", type->desc.name,
-              "%llu dropped because the memory budget is spent; %s", (unsigned long long)count,
-              advice);
+              "%llu dropped because %s", (unsigned long long)count, advice);
 }
 
 void weft_faults_report(Faults *faults, const Types *types, Counts *counts, const char *advice) {

@@ -34,5 +34,5 @@ void weft_fault_note(Faults *faults, const Types *types, weft_result code, const
 void weft_fault_explain(Faults *faults, weft_result code, const char *call, const weft_type *type,
                         const char *why);
 
-/// Logs the faults so far, and adds them to the report. `advice` is for a spent budget.
+/// Logs the faults so far, and adds them to the report. `advice` says why events were dropped.
 void weft_faults_report(Faults *faults, const Types *types, Counts *counts, const char *advice);

@@ -37,11 +37,13 @@ enum { FORK_NONE, FORK_BUS, FORK_OUTSIDE, FORK_NOWHERE };
 
 // Flags, beside those of types/record.h. A fork passes its own to all its work.
 enum {
-    PIECE_CONTINUES = FIRST_FREE_FLAG,   // The block goes on in the lane's next slab.
-    PIECE_FORKS = FIRST_FREE_FLAG << 1,  // A fork's place follows the events.
-    PIECE_TICKET = FIRST_FREE_FLAG << 2, // It has one, or each of its marks does.
-    PIECE_MARKS = FIRST_FREE_FLAG << 3,  // It heads a sheaf, and has no records of its own.
-    FORK_STARVED = FIRST_FREE_FLAG << 4, // It found no ordinary memory: critical events only.
+    PIECE_CONTINUES = FIRST_FREE_FLAG,         // The block goes on in the lane's next slab.
+    PIECE_FORKS = FIRST_FREE_FLAG << 1,        // A fork's place follows the events.
+    PIECE_TICKET = FIRST_FREE_FLAG << 2,       // It has one, or each of its marks does.
+    PIECE_MARKS = FIRST_FREE_FLAG << 3,        // It heads a sheaf, and has no records of its own.
+    FORK_STARVED = FIRST_FREE_FLAG << 4,       // It found no ordinary memory: critical events only.
+    FORK_CAPPED = FIRST_FREE_FLAG << 5,        // Its events count against `outside_bytes`.
+    FORK_CHECKED = FORK_STARVED | FORK_CAPPED, // Each event takes the slow path.
     FORK_ENDED = WEFT_FORK_ENDED_,
 };
 
@@ -99,12 +101,21 @@ typedef struct weft_lane_ {
 typedef struct Lanes {
     Lane *at;
     uint32_t count, ordinary_count;
+    const char *copy; // The weft_this_copy of the library that made the bus.
     _Alignas(CACHE_LINE) _Atomic(uint32_t) epoch;
     _Atomic(const weft_waker *) waker; // NULL unless the bus thread may be asleep.
     _Alignas(CACHE_LINE) _Atomic(uint64_t) tickets;
     // A bit for each lane that has a slab, so that a wave pays nothing for the others.
     _Alignas(CACHE_LINE) _Atomic(uint64_t) awake[MAX_LANES / 64];
 } Lanes;
+
+/// A process may hold several copies of the library. Each has its own ids for types, so none may
+/// touch another's bus.
+extern const char weft_this_copy[];
+
+static inline bool lanes_are_ours(const Lanes *lanes) {
+    return lanes->copy == weft_this_copy;
+}
 
 /// Names a lane's `nth` piece for all time. The fork that follows a piece has its id.
 static inline uint64_t piece_id(const Lane *lane, uint64_t nth) {
@@ -138,9 +149,9 @@ static inline bool lane_has_room(const weft_writer *writer, size_t bytes, bool c
 }
 
 /// Where ordinary events must stop. The inline path is off in the reserve, or they would use it up,
-/// and on a starved fork, which refuses them.
+/// and on a fork that may refuse them.
 static inline unsigned char *lane_limit(const weft_writer *writer, const Lane *lane) {
-    return lane->slab->reserve || writer->fork_.flags_ & FORK_STARVED
+    return lane->slab->reserve || writer->fork_.flags_ & FORK_CHECKED
                ? NULL
                : (unsigned char *)lane->piece;
 }

@@ -40,7 +40,9 @@ static inline bool lane_can_open(const Lane *lane, size_t bytes, bool critical) 
 /// The thread's usual lane if it is free and has ordinary room, or else NULL.
 static inline Lane *lease_usual_lane(Lanes *lanes, uint64_t lease, size_t bytes) {
     uint32_t last = load_relaxed(weft_os_thread_hint()); // Any value will do.
-    if (last >= lanes->ordinary_count || !try_lease(&lanes->at[last], lease)) return NULL;
+    if (last >= lanes->ordinary_count || !lanes_are_ours(lanes) ||
+        !try_lease(&lanes->at[last], lease))
+        return NULL;
     if (WEFT_LIKELY_(lane_can_open(&lanes->at[last], bytes, false))) return &lanes->at[last];
     lane_free(&lanes->at[last]);
     return NULL;

@@ -94,7 +94,7 @@ static inline weft_result mark_plainly(const weft_fork *fork, uint64_t key, cons
 
 FLATTEN weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_type *type,
                                       const void *payload, size_t size) {
-    if (!fork.bus_ || fork.flags_ & (FORK_ENDED | FORK_STARVED) ||
+    if (!fork.bus_ || fork.flags_ & (FORK_ENDED | FORK_CHECKED) ||
         !is_plain_event(producers_of(fork.bus_), type, payload, size))
         return mark_slowly(&fork, key, type, (Source){payload, size, NULL}, CALL_PUBLISH_AT);
     return mark_plainly(&fork, key, type, payload, size, CALL_PUBLISH_AT);
@@ -108,7 +108,8 @@ weft_result weft_fork_build_(weft_fork fork, uint64_t key, const weft_type *type
 // A post that needs bookkeeping of its own takes a whole piece, which keeps that in proportion.
 FLATTEN weft_result weft_bus_post(weft_bus *bus, const weft_type *type, const void *payload,
                                   size_t size) {
-    if (!bus || !is_plain_event(producers_of(bus), type, payload, size))
+    if (!bus || producers_of(bus)->outside_cap ||
+        !is_plain_event(producers_of(bus), type, payload, size))
         return weft_post_as_block(bus, type, payload, size);
     const weft_fork outside = {.bus_ = bus, .id_ = FORK_OUTSIDE, .flags_ = FROM_OUTSIDE};
     return mark_plainly(&outside, 0, type, payload, size, CALL_POST);

@@ -3,7 +3,12 @@
 
 _Static_assert(offsetof(Producers, types) == 0, "types_of relies on it");
 
+const char weft_this_copy[] = "the bus belongs to another copy of Weft in this process; link one "
+                              "shared library everywhere, or "
+                              "let the host export its own";
+
 static bool create_lanes(Lanes *lanes, const weft_allocator *allocator, uint32_t slab_count) {
+    lanes->copy = weft_this_copy;
     // A lane is useless without a slab.
     lanes->count = (uint32_t)smaller_of(slab_count, MAX_LANES);
     lanes->ordinary_count = (uint32_t)smaller_of(slab_count, MAX_ORDINARY_LANES);
@@ -17,6 +22,7 @@ bool weft_producers_create(Producers *producers, const weft_bus_desc *desc) {
     const weft_allocator *allocator = &desc->allocator;
     uint32_t slabs = (uint32_t)(desc->memory_bytes / SLAB_BYTES);
     uint32_t reserve = (uint32_t)(round_up(desc->reserve_bytes, SLAB_BYTES) / SLAB_BYTES);
+    producers->outside_cap = desc->outside_bytes;
     producers->guard.logger = desc->logger;
     producers->guard.advice = "both belong to the bus thread, so a job should publish an event and "
                               "let its handler make the call";
@@ -38,10 +44,12 @@ void weft_producers_destroy(Producers *producers, const weft_allocator *allocato
     weft_free(allocator, producers->shapes, TYPE_IDS * sizeof(uint32_t));
 }
 
-void weft_producers_admit(Producers *producers, const Type *type) {
+void weft_producers_admit(Producers *producers, Type *type) {
     const weft_type *desc = &type->desc;
     uint32_t shape = (uint32_t)desc->size << 16;
-    if (desc->batched && desc->size) {
+    if (type->shape) {
+        shape = type->shape; // It keeps its bin from when it was last registered.
+    } else if (desc->batched && desc->size) {
         // Relaxed: a producer needs only a count that covers the types it may publish.
         uint32_t bin = add_relaxed(&producers->packed_count, 1);
         shape |= WEFT_SHAPE_BATCHED_ + bin * (uint32_t)sizeof(weft_bin_);
@@ -51,7 +59,11 @@ void weft_producers_admit(Producers *producers, const Type *type) {
     }
     atomic_init(&producers->faults.dropped[desc->id_], 0);
     atomic_init(&producers->ownerships[desc->id_], desc->owning_ ? OWNED_BY_NOBODY : NOT_OWNED);
-    producers->shapes[desc->id_] = shape;
+    producers->shapes[desc->id_] = type->shape = shape;
+}
+
+void weft_producers_dismiss(Producers *producers, const Type *type) {
+    producers->shapes[type->desc.id_] = 0;
 }
 
 void weft_producers_set_ownership(Producers *producers, const Type *type, Ownership ownership) {
@@ -71,4 +83,12 @@ bool weft_producers_grant_fork(Producers *producers) {
     size_t ration = slabs_reserve_bytes(&producers->slabs) / 4 / sizeof(Piece);
     return load_relaxed(&producers->starved_forks) < ration &&
            add_relaxed(&producers->starved_forks, 1) < ration;
+}
+
+bool weft_producers_charge_outside(Producers *producers, size_t bytes) {
+    size_t used = load_relaxed(&producers->outside_used);
+    while (bytes <= producers->outside_cap - used)
+        if (cas_relaxed(&producers->outside_used, &used, used + bytes)) return true;
+    store_relaxed(&producers->outside_refused, true);
+    return false;
 }

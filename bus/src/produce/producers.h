@@ -14,6 +14,7 @@ typedef struct Producers {
     uint32_t *shapes;               // By id: what the inline path checks; see weft_reserve_.
     _Atomic(uint8_t) *ownerships;   // By id. Only those of registered types are ever touched.
     _Atomic(uint32_t) packed_count; // Batched types that have a payload.
+    size_t outside_cap;             // Or zero.
     SlabPool slabs;
     Lanes lanes;
     Faults faults;
@@ -21,6 +22,8 @@ typedef struct Producers {
     // The reserve is for critical events. What else may use it is rationed, dispatch by dispatch.
     _Alignas(CACHE_LINE) _Atomic(uint32_t) starved_forks;
     _Atomic(bool) reserve_refuses_delays;
+    _Atomic(size_t) outside_used; // Of the cap: what was accepted, until a dispatch has taken it.
+    _Atomic(bool) outside_refused;
     Guard guard;
 } Producers;
 
@@ -43,7 +46,8 @@ bool weft_producers_create(Producers *producers, const weft_bus_desc *desc);
 void weft_producers_destroy(Producers *producers, const weft_allocator *allocator);
 
 /// Lets producers publish a type. Jobs may be publishing others.
-void weft_producers_admit(Producers *producers, const Type *type);
+void weft_producers_admit(Producers *producers, Type *type);
+void weft_producers_dismiss(Producers *producers, const Type *type);
 
 /// From now on the type takes the slow path, which looks at this.
 void weft_producers_set_ownership(Producers *producers, const Type *type, Ownership ownership);
@@ -54,3 +58,6 @@ void weft_producers_renew_ration(Producers *producers, size_t borrowed_bytes);
 
 /// Whether a fork that found no ordinary memory may keep its place in the reserve. Wait-free.
 bool weft_producers_grant_fork(Producers *producers);
+
+/// Whether the cap on outside events has room for so many bytes more. Lock-free.
+bool weft_producers_charge_outside(Producers *producers, size_t bytes);

@@ -6,15 +6,27 @@ const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t
                               WriterCall call) {
     weft_result result = WEFT_ENDED;
     if (!writer_has_ended(writer)) {
-        const Type *known = type_find(types_of(writer->fork_.bus_), type);
+        Producers *producers = producers_of(writer->fork_.bus_);
+        if (!lanes_are_ours(&producers->lanes)) {
+            weft_fault_explain(&producers->faults, WEFT_CONFLICT, "weft_publish", type,
+                               producers->lanes.copy);
+            writer->failure_ = WEFT_CONFLICT;
+            return NULL;
+        }
+        const Type *known = type_find(&producers->types, type);
         result = check_payload(known, size);
         if (result == WEFT_OK && writer->fork_.flags_ & FORK_STARVED && !known->desc.critical)
             result = WEFT_FULL;
-        if (result == WEFT_OK &&
-            ownership_of(producers_of(writer->fork_.bus_), known) == OWNED_BY_NOBODY) {
+        if (result == WEFT_OK && ownership_of(producers, known) == OWNED_BY_NOBODY) {
             weft_writer_object(writer, call, type, NO_RELEASE_HOOK);
             return NULL;
         }
+        if (result == WEFT_OK && writer->fork_.flags_ & FORK_CAPPED && !known->desc.critical &&
+            !weft_producers_charge_outside(
+                producers, sizeof(Piece) +
+                               (call == CALL_DELAY || call == CALL_REPEAT ? TIMER_BYTES : 0) +
+                               record_bytes(size, known->desc.alignment)))
+            result = WEFT_FULL;
         if (result == WEFT_OK) return known;
     }
     weft_writer_refuse(writer, result, call, type);
@@ -47,7 +59,7 @@ static weft_result copy_event(weft_writer *writer, const weft_type *type, const 
 FLATTEN void *WEFT_RESERVE_SLOWLY_(weft_writer *writer, const weft_type *type, size_t size) {
     uint32_t id = type->id_;
     if (!writer->lane_ && writer->shapes_ && is_plain_shape(writer->shapes_[id], size) &&
-        !(writer->fork_.flags_ & (FORK_ENDED | FORK_STARVED)) &&
+        !(writer->fork_.flags_ & (FORK_ENDED | FORK_CHECKED)) &&
         weft_lane_open_quickly(writer, record_bytes(size, 8)))
         return lane_append(writer, id, size, 8);
     return reserve_event(writer, type, size, CALL_PUBLISH);

@@ -96,12 +96,13 @@ weft_writer weft_writer_begin(weft_fork fork, uint64_t index) {
 }
 
 weft_writer weft_writer_open(weft_bus *bus) {
-    return begin_on((weft_fork){.bus_ = bus, .id_ = FORK_OUTSIDE, .flags_ = FROM_OUTSIDE}, 0);
+    uint32_t flags = FROM_OUTSIDE | (bus && producers_of(bus)->outside_cap ? FORK_CAPPED : 0U);
+    return begin_on((weft_fork){.bus_ = bus, .id_ = FORK_OUTSIDE, .flags_ = flags}, 0);
 }
 
 weft_writer weft_writer_feed(weft_bus *bus) {
     weft_writer writer = weft_writer_open(bus);
-    writer.fork_.flags_ |= FROM_FEED;
+    writer.fork_.flags_ = FROM_OUTSIDE | FROM_FEED;
     return writer;
 }
 

@@ -1,6 +1,7 @@
 // What became of each type's events. Every layer adds to it, on the bus thread.
 #pragma once
 
+#include "../../include/weft/observer.h"
 #include "../../include/weft/profile.h"
 #include "../base/report.h"
 #include "type.h"
@@ -9,6 +10,8 @@
 typedef struct Counts {
     Reporter reporter;
     ARRAY(weft_counts) by_id; // Up to the highest that is registered.
+    weft_loss_ *lost;         // Hears of discarded events, if it is set.
+    void *lost_user;
 } Counts;
 
 static inline bool counts_make_room(Counts *counts, const weft_allocator *allocator, uint32_t id) {

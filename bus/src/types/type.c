@@ -16,8 +16,8 @@ void weft_type_free(const Type *type, const weft_allocator *allocator) {
 }
 
 void weft_types_destroy(Types *types, const weft_allocator *allocator) {
-    for (size_t i = 0; i < types->by_name.count; i++)
-        weft_type_free(types->by_name.at[i], allocator);
+    for (size_t id = 1; id <= types->last_id; id++)
+        if (types->by_id[id]) weft_type_free(types->by_id[id], allocator);
     array_free(allocator, &types->by_name);
     weft_free(allocator, types->by_id, TYPE_IDS * sizeof *types->by_id);
 }
@@ -30,6 +30,7 @@ static const char *copy_text(char **space, const char *text) {
 
 Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const weft_type *desc) {
     if (!array_make_room(allocator, &types->by_name, 1)) return NULL;
+    if (types->by_id[desc->id_]) return (Type *)types->by_id[desc->id_];
     size_t count = 0, bytes = sizeof(Type) + sizeof(weft_field) + strlen(desc->name) + 1;
     weft_field_walk_ walk;
     WEFT_FOR_FIELDS_ (field, &walk, desc->fields) {
@@ -39,7 +40,8 @@ Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const we
     if (desc->key.space) bytes += strlen(desc->key.space) + 1;
     Type *type = allocate_zeroed(allocator, bytes, CACHE_LINE);
     if (!type) return NULL;
-    *type = (Type){*desc, weft_layout_fingerprint(desc), bytes};
+    *type = (Type){
+        .desc = *desc, .fingerprint = weft_layout_fingerprint(desc), .allocated_bytes = bytes};
     weft_field *fields = (weft_field *)(type + 1);
     char *space = (char *)(fields + count + 1);
     weft_field *copy = fields;
@@ -65,13 +67,27 @@ size_t weft_types_rank(const Type *const *by_name, size_t count, const char *nam
     return low;
 }
 
-void weft_types_add(Types *types, const Type *type) {
-    assert(!types->by_id[type->desc.id_]);
+void weft_types_add(Types *types, Type *type) {
+    assert(types->by_id[type->desc.id_] == (type->retired ? type : NULL));
     size_t rank = weft_types_rank(types->by_name.at, types->by_name.count, type->desc.name);
     const Type **place = types->by_name.at + rank;
     memmove(place + 1, place, (types->by_name.count++ - rank) * sizeof *place);
-    *place = types->by_id[type->desc.id_] = type;
+    *place = type;
+    if (type->retired) {
+        type->retired = false;
+        return;
+    }
+    types->by_id[type->desc.id_] = type;
     types->batched_count += type->desc.batched;
+    if (type->desc.id_ > types->last_id) types->last_id = type->desc.id_;
+}
+
+void weft_types_retire(Types *types, const Type *type) {
+    size_t rank = weft_types_rank(types->by_name.at, types->by_name.count, type->desc.name);
+    const Type **place = types->by_name.at + rank;
+    assert(*place == type);
+    memmove(place, place + 1, (--types->by_name.count - rank) * sizeof *place);
+    ((Type *)type)->retired = true;
 }
 
 const char *weft_type_name(const weft_type *type) {

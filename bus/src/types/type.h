@@ -1,7 +1,8 @@
 // The types that one bus knows. What each layer keeps for a type is in a table of its own, by id.
 //
 // Only the bus thread registers. It writes only the new type's entry in `by_id`, so producers of
-// other types read theirs without a race. Types never change, and live as long as the bus.
+// other types read theirs without a race. A type lives as long as the bus, also once it has
+// been unregistered: it is then retired, and comes back if the same layout is registered again.
 #pragma once
 
 #include "../../include/weft/type.h"
@@ -14,13 +15,16 @@ typedef struct Type {
     weft_type desc;
     uint64_t fingerprint; // See weft_layout_fingerprint.
     size_t allocated_bytes;
+    uint32_t shape; // For the inline path; see weft_reserve_.
+    bool retired;
 } Type;
 
 /// Any thread reads `by_id`. The rest is the bus thread's.
 typedef struct Types {
     const Type **by_id;
     ARRAY(const Type *) by_name;
-    uint32_t batched_count;
+    uint32_t batched_count; // Retired ones too.
+    uint32_t last_id;
 } Types;
 
 /// A bus starts with its types.
@@ -30,7 +34,8 @@ static inline const Types *types_of(const weft_bus *bus) {
 
 /// The bus's copy, or NULL if it does not know the type.
 static inline const Type *type_find(const Types *types, const weft_type *type) {
-    return type && type->id_ < TYPE_IDS ? types->by_id[type->id_] : NULL;
+    const Type *known = type && type->id_ < TYPE_IDS ? types->by_id[type->id_] : NULL;
+    return known && !known->retired ? known : NULL;
 }
 
 /// Whether `size` bytes can be a payload of `type`, which is NULL if the bus does not know it.
@@ -43,9 +48,11 @@ static inline weft_result check_payload(const Type *type, size_t size) {
 bool weft_types_create(Types *types, const weft_allocator *allocator);
 void weft_types_destroy(Types *types, const weft_allocator *allocator);
 
-/// Copies a valid descriptor, and makes room to add it. Returns NULL if memory ran out.
+/// Copies a valid descriptor, or finds its retired copy, and makes room to add it. Returns NULL if
+/// memory ran out.
 Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const weft_type *desc);
-void weft_types_add(Types *types, const Type *type);
+void weft_types_add(Types *types, Type *type);
+void weft_types_retire(Types *types, const Type *type);
 void weft_type_free(const Type *type, const weft_allocator *allocator);
 
 /// How many types come before this name.

@@ -7,6 +7,10 @@
 // After that, for the reason given there.
 #include "jobs.h"
 
+// A debug heap may have made a macro of it.
+#pragma push_macro("new")
+#undef new
+
 WEFT_BEGIN_CPP_
 
 /// Owns a job system. Declare it after the bus that its jobs publish to, so that they finish first.
@@ -78,5 +82,7 @@ weft_result start(weft_jobs *jobs, weft_writer *writer, F job, weft_job_desc des
 }
 
 WEFT_END_CPP_
+
+#pragma pop_macro("new")
 
 #endif

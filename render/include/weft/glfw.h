@@ -1,6 +1,7 @@
 // Posts the events of an existing GLFW window to a bus.
 //
-// Every call here belongs to GLFW's main thread, which must also be the bus thread.
+// Every call here belongs to GLFW's main thread. For an attach or a detach that must also be the
+// bus thread, but in between the bus may be handed to another.
 #ifndef WEFT_GLFW_H
 #define WEFT_GLFW_H
 
@@ -11,7 +12,8 @@ WEFT_BEGIN_C
 struct GLFWwindow;
 
 /// Registers the types of <weft/input.h> and starts posting them, with `id` as their `window`. The
-/// first is the current size. Callbacks that are already set keep working, and the user pointer is
+/// first are the current size and the pointer's position, and a size that is discarded is posted
+/// again. Callbacks that are already set keep working, and the user pointer is
 /// left alone. Consuming weft_window_closing clears the window's close flag.
 /// Errors: WEFT_CONFLICT if the window is attached or the id is taken; WEFT_INVALID,
 /// WEFT_NO_MEMORY.

@@ -10,52 +10,58 @@
 
 #include <weft/weft.h>
 
+#ifdef weft_input_EXPORTS
+#define WEFT_INPUT_DATA_ WEFT_API
+#else
+#define WEFT_INPUT_DATA_ WEFT_IMPORT_
+#endif
+
 WEFT_BEGIN_C
 
 /// The user asked to close the window. Consume it to cancel that. Critical.
 typedef struct weft_window_closing {
     uint32_t window;
 } weft_window_closing;
-WEFT_EXPORT_(weft_window_closing);
+WEFT_DECLARE_API(weft_window_closing, WEFT_INPUT_DATA_);
 
 /// Either count may be zero. Critical.
 typedef struct weft_window_resized {
     uint32_t window;
     int32_t width, height;
 } weft_window_resized;
-WEFT_EXPORT_(weft_window_resized);
+WEFT_DECLARE_API(weft_window_resized, WEFT_INPUT_DATA_);
 
 /// The window gained the keyboard's focus.
 typedef struct weft_window_focused {
     uint32_t window;
 } weft_window_focused;
-WEFT_EXPORT_(weft_window_focused);
+WEFT_DECLARE_API(weft_window_focused, WEFT_INPUT_DATA_);
 
 /// The window lost it. Critical, so that no key stays down.
 typedef struct weft_window_unfocused {
     uint32_t window;
 } weft_window_unfocused;
-WEFT_EXPORT_(weft_window_unfocused);
+WEFT_DECLARE_API(weft_window_unfocused, WEFT_INPUT_DATA_);
 
 /// In screen coordinates.
 typedef struct weft_window_moved {
     uint32_t window;
     int32_t x, y;
 } weft_window_moved;
-WEFT_EXPORT_(weft_window_moved);
+WEFT_DECLARE_API(weft_window_moved, WEFT_INPUT_DATA_);
 
 typedef struct weft_window_minimized {
     uint32_t window;
     bool minimized; ///< False when it is restored.
 } weft_window_minimized;
-WEFT_EXPORT_(weft_window_minimized);
+WEFT_DECLARE_API(weft_window_minimized, WEFT_INPUT_DATA_);
 
 /// The content scale changed, as on a move to another monitor.
 typedef struct weft_window_scaled {
     uint32_t window;
     float x, y;
 } weft_window_scaled;
-WEFT_EXPORT_(weft_window_scaled);
+WEFT_DECLARE_API(weft_window_scaled, WEFT_INPUT_DATA_);
 
 /// One for each file of a drop.
 typedef struct weft_file_dropped {
@@ -63,7 +69,7 @@ typedef struct weft_file_dropped {
     uint32_t index, count;
     char path[4]; ///< UTF-8 with a zero at its end. It runs on past the struct: do not copy that.
 } weft_file_dropped;
-WEFT_EXPORT_(weft_file_dropped);
+WEFT_DECLARE_API(weft_file_dropped, WEFT_INPUT_DATA_);
 
 typedef struct weft_key_pressed {
     uint32_t window;
@@ -71,21 +77,21 @@ typedef struct weft_key_pressed {
     uint32_t mods;
     bool repeat;
 } weft_key_pressed;
-WEFT_EXPORT_(weft_key_pressed);
+WEFT_DECLARE_API(weft_key_pressed, WEFT_INPUT_DATA_);
 
 typedef struct weft_key_released {
     uint32_t window;
     int32_t key, scancode;
     uint32_t mods;
 } weft_key_released;
-WEFT_EXPORT_(weft_key_released);
+WEFT_DECLARE_API(weft_key_released, WEFT_INPUT_DATA_);
 
 /// One character of text.
 typedef struct weft_key_typed {
     uint32_t window;
     uint32_t codepoint;
 } weft_key_typed;
-WEFT_EXPORT_(weft_key_typed);
+WEFT_DECLARE_API(weft_key_typed, WEFT_INPUT_DATA_);
 
 typedef struct weft_mouse_pressed {
     uint32_t window;
@@ -93,7 +99,7 @@ typedef struct weft_mouse_pressed {
     uint32_t mods;
     float x, y;
 } weft_mouse_pressed;
-WEFT_EXPORT_(weft_mouse_pressed);
+WEFT_DECLARE_API(weft_mouse_pressed, WEFT_INPUT_DATA_);
 
 typedef struct weft_mouse_released {
     uint32_t window;
@@ -101,40 +107,40 @@ typedef struct weft_mouse_released {
     uint32_t mods;
     float x, y;
 } weft_mouse_released;
-WEFT_EXPORT_(weft_mouse_released);
+WEFT_DECLARE_API(weft_mouse_released, WEFT_INPUT_DATA_);
 
 typedef struct weft_mouse_moved {
     uint32_t window;
     float x, y;
 } weft_mouse_moved;
-WEFT_EXPORT_(weft_mouse_moved);
+WEFT_DECLARE_API(weft_mouse_moved, WEFT_INPUT_DATA_);
 
 /// In notches of the wheel.
 typedef struct weft_mouse_scrolled {
     uint32_t window;
     float x, y;
 } weft_mouse_scrolled;
-WEFT_EXPORT_(weft_mouse_scrolled);
+WEFT_DECLARE_API(weft_mouse_scrolled, WEFT_INPUT_DATA_);
 
 typedef struct weft_gamepad_connected {
     uint32_t gamepad;
     bool connected; ///< False when it is unplugged.
 } weft_gamepad_connected;
-WEFT_EXPORT_(weft_gamepad_connected);
+WEFT_DECLARE_API(weft_gamepad_connected, WEFT_INPUT_DATA_);
 
 typedef struct weft_gamepad_button {
     uint32_t gamepad;
     int32_t button;
     bool down;
 } weft_gamepad_button;
-WEFT_EXPORT_(weft_gamepad_button);
+WEFT_DECLARE_API(weft_gamepad_button, WEFT_INPUT_DATA_);
 
 typedef struct weft_gamepad_axis {
     uint32_t gamepad;
     int32_t axis;
-    float value; ///< From -1 to 1.
+    float value; ///< From -1 to 1. A stick rests at 0, and a trigger at -1.
 } weft_gamepad_axis;
-WEFT_EXPORT_(weft_gamepad_axis);
+WEFT_DECLARE_API(weft_gamepad_axis, WEFT_INPUT_DATA_);
 
 /// Registers every type in this file. Closing and resizing start out as cosmetic, since they go on
 /// during a replay. Thread and errors: as weft_bus_register.
@@ -170,9 +176,15 @@ typedef struct weft_input {
     } gamepads[WEFT_MAX_GAMEPADS];
 } weft_input;
 
-/// A handler whose `user` is a weft_input. Subscribe it to the input and application categories.
-/// It lets go of all keys and mouse buttons when focus is lost, and ignores codes it has no room
-/// for.
+/// Registers the types, and keeps `*input` up to date until weft_unsubscribe_owner(bus, input). It
+/// gets the events that no handler has consumed. But nothing stays down or tilted: it lets go also
+/// if that event is consumed, and in the next dispatch if it is gated or discarded. Thread: the bus
+/// thread. Errors: as weft_bus_register and weft_bus_subscribe.
+WEFT_API weft_result weft_input_follow(weft_bus *bus, weft_input *input);
+
+/// The handler under weft_input_follow, whose `user` is a weft_input. It knows only the events that
+/// it is given, of the input and application categories. It lets go of all keys and mouse buttons
+/// when focus is lost, and ignores codes it has no room for.
 WEFT_API weft_verdict weft_input_handler(const weft_event *event, weft_writer *writer, void *user);
 
 /// Forgets presses, releases and scrolling. Call it once they have been read, before the next

@@ -19,7 +19,7 @@ typedef struct weft_size {
 /// Zero means the default, for each member.
 typedef struct weft_window_desc {
     const char *title;     ///< UTF-8: "Weft".
-    int32_t width, height; ///< In screen coordinates: 1280 by 720.
+    int32_t width, height; ///< In screen coordinates: 1280 by 720. At most 16384 each.
     uint32_t id;           ///< The `window` of its events. Windows on one bus need distinct ids.
     size_t data_bytes;     ///< The size of each frame's draw data.
     bool gamepads;         ///< Post gamepad events too. Set it for one window of a bus.
@@ -34,12 +34,18 @@ typedef struct weft_window_desc {
     /// Runs last, with the context still current.
     void (*stop)(void *user);
     void *user;
+    /// In place of `start`, for a start that can fail. weft_window_create waits for it, and fails
+    /// if it returns false. Nothing else is called then.
+    bool (*try_start)(void *user);
+    /// Frees what draw data holds. weft_window_destroy calls it on its own thread, after `stop`,
+    /// for each of the three buffers. One that was never filled is all zero.
+    void (*release_data)(void *data, void *user);
 } weft_window_desc;
 
 /// Opens a window and attaches it to the bus, or sets `*window` to NULL. `desc` may be NULL. GLFW
-/// is initialised if need be, and stays so.
-/// Errors: WEFT_UNAVAILABLE without a display, OpenGL 3.3 or a thread; WEFT_INVALID; and those of
-/// weft_glfw_attach.
+/// is initialised if need be, and stays so. The hints for the client API and its version are set,
+/// and all others are left as they are. Errors: WEFT_UNAVAILABLE without a display, OpenGL 3.3 or a
+/// thread, or from `try_start`; WEFT_INVALID; and those of weft_glfw_attach.
 WEFT_API weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc,
                                         weft_window **window);
 

@@ -6,6 +6,10 @@
 
 #include <weft/weft.hpp>
 
+// A debug heap may have made a macro of it.
+#pragma push_macro("new")
+#undef new
+
 WEFT_BEGIN_CPP_
 
 namespace detail {
@@ -100,5 +104,7 @@ class Window : detail::Owner<detail::WindowState<Data>, detail::WindowState<Data
 };
 
 WEFT_END_CPP_
+
+#pragma pop_macro("new")
 
 #endif

@@ -12,6 +12,12 @@
 
 #include <weft/weft.h>
 
+#ifdef weft_scene_EXPORTS
+#define WEFT_SCENE_DATA_ WEFT_API
+#else
+#define WEFT_SCENE_DATA_ WEFT_IMPORT_
+#endif
+
 WEFT_BEGIN_C
 
 enum {
@@ -35,14 +41,14 @@ typedef struct weft_object_created {
     uint64_t tag; ///< The spawner's.
     uint32_t layer;
 } weft_object_created;
-WEFT_EXPORT_(weft_object_created);
+WEFT_DECLARE_API(weft_object_created, WEFT_SCENE_DATA_);
 
 /// Sent at the place of the first destroy, while the object can still be read. Its key is `object`.
 typedef struct weft_object_destroyed {
     weft_object object;
     uint32_t layer;
 } weft_object_destroyed;
-WEFT_EXPORT_(weft_object_destroyed);
+WEFT_DECLARE_API(weft_object_destroyed, WEFT_SCENE_DATA_);
 
 /// Creates a scene, or sets `*scene` to NULL. It uses the bus's allocator and logger.
 /// Thread: the bus thread. Errors: WEFT_NO_MEMORY, WEFT_LIMIT.
@@ -52,6 +58,11 @@ WEFT_API weft_result weft_scene_create(weft_bus *bus, weft_scene **scene);
 /// Thread: the bus thread, before the bus is destroyed. Errors: WEFT_BUSY in a handler of its
 /// events.
 WEFT_API weft_result weft_scene_destroy(weft_scene *scene);
+
+/// Destroys every object now, as weft_object_destroy would, so that its listeners are told. Call it
+/// before weft_scene_destroy to end a scene in order. The order depends only on the serial order of
+/// changes. Thread: the bus thread, with no job reading the scene. Errors: as weft_scene_destroy.
+WEFT_API weft_result weft_scene_clear(weft_scene *scene);
 
 /// Makes a type usable as a component, and registers it with the bus. Doing so again does nothing.
 /// Thread: the bus thread, with no job reading the scene. Errors: as weft_bus_register.

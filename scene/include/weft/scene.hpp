@@ -7,6 +7,10 @@
 
 #include <weft/weft.hpp>
 
+// A debug heap may have made a macro of it.
+#pragma push_macro("new")
+#undef new
+
 WEFT_BEGIN_CPP_
 
 /// Owns a scene. If the bus goes first, it is destroyed then.
@@ -79,5 +83,7 @@ class Pool : public detail::Owner<weft_pool, weft_pool_destroy> {
 };
 
 WEFT_END_CPP_
+
+#pragma pop_macro("new")
 
 #endif

@@ -1,0 +1,31 @@
+// Every header behind the macros of windows.h and of a debug heap. This only has to compile.
+#include <cstdlib>
+#include <new>
+#include <string>
+#include <windows.h>
+
+void *operator new(size_t size, int line);
+#define new new (__LINE__)
+#define free(memory) _free_dbg(memory, 1)
+#define malloc(size) _malloc_dbg(size, 1, __FILE__, __LINE__)
+
+#include <weft/binding.h>
+#include <weft/jobs.hpp>
+#include <weft/render.hpp>
+#include <weft/scene.hpp>
+#include <weft/trace.hpp>
+
+#ifndef new
+#error "The program's macro must be as it was"
+#endif
+
+struct Say {
+    std::string line;
+};
+WEFT_EVENT(Say);
+
+void use(weft_bus *bus, weft_jobs *jobs) {
+    auto hearing = weft::subscribe<Say>(bus, [](const Say &) {});
+    weft::start(jobs, weft_bus_writer(bus),
+                [bus, jobs] { weft::post(bus, Say{jobs ? "a" : "b"}); });
+}
