@@ -8,6 +8,9 @@ add_subdirectory(../../.. weft)
 
 add_library(game SHARED game.c)
 target_link_libraries(game PUBLIC weft::input weft::scene PRIVATE weft::jobs)
+if(NOT WIN32) # As a DLL does, it keeps a static Weft to itself, so that the plugin gets another copy.
+  target_link_options(game PRIVATE LINKER:--exclude-libs,ALL)
+endif()
 add_library(plugin MODULE plugin.c)
 target_link_libraries(plugin PRIVATE game)
 set_target_properties(game plugin PROPERTIES PREFIX "" SUFFIX .dll)
