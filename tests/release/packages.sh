@@ -36,6 +36,23 @@ has subdirectory/configured 'WEFT_RENDER is left out, since it needs GLFW'
 exits 1 cmake subdirectory/build -DWEFT_TRACE=ON
 has err 'WEFT_TRACE is ON, but it needs libzstd'
 
+# A parent that has not enabled C, with all of Weft and with the bus alone.
+for folder in "$SOURCE" "$SOURCE/bus"; do
+    rm -rf only_cpp && mkdir only_cpp
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(user CXX)' 'set(CMAKE_CXX_STANDARD 17)' \
+        "add_subdirectory(\"$folder\" weft)" "add_executable(user \"$SOURCE/examples/smallest.cpp\")" \
+        'target_link_libraries(user PRIVATE weft::bus $<TARGET_NAME_IF_EXISTS:weft::jobs>)' >only_cpp/CMakeLists.txt
+    exits 0 cmake -S only_cpp -B only_cpp/build
+    exits 0 cmake --build only_cpp/build
+    only_cpp/build/user
+done
+echo "works: a parent in C++ alone"
+
+# A parent's older C is raised to C11 where it links Weft.
+consume older_c "set(CMAKE_C_STANDARD 99)
+add_compile_options(-pedantic-errors)
+add_subdirectory(\"$SOURCE\" weft)" "${bare[@]}"
+
 git init -q origin
 (cd "$SOURCE" && git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$scratch/origin")
 git -C origin add -A
