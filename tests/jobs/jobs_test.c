@@ -2,6 +2,9 @@
 
 #include <stdatomic.h>
 #include <time.h>
+#ifdef __EMSCRIPTEN__
+#include <emscripten.h>
+#endif
 
 static weft_jobs *jobs;
 
@@ -123,10 +126,21 @@ static void meet(weft_writer *out, size_t begin, size_t end, void *user) {
     for (arrived++; arrived < 2;) sched_yield();
 }
 
+// On Windows and the web, `clock` counts time that was spent asleep too.
+static double processor_ms(void) {
+#ifdef __EMSCRIPTEN__
+    return emscripten_run_script_int("(process.cpuUsage().user + process.cpuUsage().system) / 1e3");
+#else
+    struct timespec used;
+    CHECK_EQ(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used), 0);
+    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+#endif
+}
+
 static bool nobody_used_the_processor_for_a_while(void) {
-    clock_t before = clock();
+    double before = processor_ms();
     nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
-    return clock() - before < CLOCKS_PER_SEC / 200;
+    return processor_ms() - before < 5;
 }
 
 TEST(jobs, idle_workers_sleep_and_wake_for_work) {
