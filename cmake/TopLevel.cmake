@@ -27,6 +27,7 @@ endif()
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(WEFT_SANITIZE AND MSVC)
   add_compile_options(/fsanitize=${WEFT_SANITIZE} /Zi)
+  set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreadedDLL) # clang-cl refuses to sanitize with the debug one.
 elseif(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG -DWEFT_VALIDATE)
   add_link_options(-fsanitize=${WEFT_SANITIZE})

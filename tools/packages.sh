@@ -11,7 +11,7 @@ PEERS=(libboost-dev libhwy-dev libconcurrentqueue-dev libreaderwriterqueue-dev l
 VERIFY=(relacy-dev gcovr)
 HOSTS=(musl-tools gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix wine wine64)
 CROSS=(gcc-i686-linux-gnu libc6-dev-i386-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-    emscripten weston)
+    emscripten weston "${OPENGL[@]}")
 LINT=(git clang-format-14 clang-tidy-14 shellcheck shfmt)
 
 need() {

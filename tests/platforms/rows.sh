@@ -28,6 +28,7 @@ golden_with() {
 }
 
 # platform RUNNER COMPILER FLAG...: the golden hash and the core tests. FLAG may also be for linking.
+# shellcheck disable=SC2086 # RUNNER may have options.
 platform() {
     local runner=$1 compiler=$2 name count i total=0 program=./core.${SUFFIX:-exe}
     enter "platform-$row"
@@ -39,6 +40,7 @@ platform() {
         compile "$compiler" -O1 -DPLAIN_RUNNER "-DDATA=\"$root/tests/data/\"" "-I$root/tests/support" \
             "$root/tests/${name}_test.c" ./*.o -lm "$@" -o "$program"
         count=$(timeout 300 $runner "$program")
+        ((${count%% *} > 0)) || fail "$name has no tests"
         if [[ $count != *tests* ]]; then
             for ((i = 0; i < count; i++)); do timeout 300 $runner "$program" $i || fail "test $i of $name"; done
         fi
@@ -56,7 +58,8 @@ fast_math() { platform env clang-14 -ffast-math; }
 portable_wait() { platform env gcc -DWEFT_PORTABLE_WAIT; }
 
 with_wine() {
-    export WINEPREFIX=$scratch/wine WINEDEBUG=-all
+    # Without the overrides, a new prefix waits for an answer on whether to install Mono and Gecko.
+    export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
     mkdir -p "$WINEPREFIX"
     trap 'wineserver -k' EXIT
     wineserver -p
@@ -75,7 +78,7 @@ dlls_with() {
         cmake -S "$root/tests/platforms/dlls" -B "$row-$shared" -DBUILD_SHARED_LIBS=$shared -DWEFT_RENDER=OFF \
             -DWEFT_TRACE=OFF "${@:2}"
         cmake --build "$row-$shared" --parallel "$(nproc)"
-        exits 0 env -C "$row-$shared" "$runner" "$PWD/$row-$shared"/host*
+        exits 0 env -C "$row-$shared" timeout 120 "$runner" "$PWD/$row-$shared"/host*
         if [ $shared = ON ]; then
             has out '^WEFT_OK, 54324 points, 0 unhandled'
         else
@@ -136,7 +139,6 @@ web_threads() {
     platform "$NODE" emcc "${WEB[@]}" -sPROXY_TO_PTHREAD -sINITIAL_MEMORY=512MB
 }
 
-# There is no Windows SDK here, so this checks flags and syntax, over stand-ins for its headers.
 clang_cl() {
     local tools
     tools=$(from_conda newest gcc_linux-64 gxx_linux-64 clang clangxx lld)/bin
@@ -186,6 +188,8 @@ glfw() {
     enter "$row"
     cmake -S "$root" -B . -DWEFT_TESTS=ON -DWEFT_PROGRAMS=OFF "-Dglfw3_DIR=$folder/lib/cmake/glfw3"
     cmake --build . --target window_test glfw_test --parallel "$(nproc)"
+    ldd bin/window_test >linked
+    has linked "$folder/lib/libglfw"
     env -u WAYLAND_DISPLAY XDG_SESSION_TYPE=x11 ctest --output-on-failure --no-tests=error -R '^render/'
     compile gcc "-I$root/render/include" "-I$folder/include" "$root/tests/platforms/scaled.c" \
         render/libweft_{render,input}.a bus/libweft_bus.a "$folder/lib/libglfw.so" "-Wl,-rpath,$folder/lib" -o scaled

@@ -104,7 +104,7 @@ void weft_merge_walk(Merge *merge, Root root, Wave *wave) {
     merge->walked = true;
     for (uint32_t at = root;;) {
         uint32_t child = walk_group(merge, &groups[at], root, wave);
-        if (!child && at == root) return;
+        if (!child && at == (uint32_t)root) return;
         if (child) enter_fork(merge, &groups[child], at, wave);
         at = child ? child : groups[at].parent;
     }
