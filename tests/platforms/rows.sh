@@ -188,7 +188,7 @@ glfw() {
     enter "$row"
     cmake -S "$root" -B . -DWEFT_TESTS=ON -DWEFT_PROGRAMS=OFF "-Dglfw3_DIR=$folder/lib/cmake/glfw3"
     cmake --build . --target window_test glfw_test --parallel "$(nproc)"
-    ldd bin/window_test >linked
+    ldd tests/window_test >linked
     has linked "$folder/lib/libglfw"
     env -u WAYLAND_DISPLAY XDG_SESSION_TYPE=x11 ctest --output-on-failure --no-tests=error -R '^render/'
     compile gcc "-I$root/render/include" "-I$folder/include" "$root/tests/platforms/scaled.c" \
