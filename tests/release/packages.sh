@@ -121,9 +121,10 @@ link_libraries(weft::render weft::trace)' "-DCMAKE_PREFIX_PATH=$prefix"
 done
 
 # The shared libraries export exactly the pinned symbols, private ones and OpenGL's pointers.
+# weft_key_part is pinned too, but is inline.
 nm -D --defined-only -j "$libdir"/libweft_*.so | grep -vE '^$|:$|^weft_(glad|GLAD)' | sort >exported
 grep -oE '^(FUNCTION|TYPE)\(\w+' "$SOURCE/tests/release/pinned.c" |
-    sed 's/FUNCTION(//; s/TYPE(\(.*\)/\1_weft_type/' | sort | diff - <(grep -v '_$' exported)
+    sed 's/FUNCTION(//; s/TYPE(\(.*\)/\1_weft_type/' | grep -vx weft_key_part | sort | diff - <(grep -v '_$' exported)
 test -e "$libdir/libweft_bus.so.2"
 if grep -v '^weft_' exported; then fail "a symbol lacks the prefix"; fi
 echo "works: the archives, static and shared, with $(wc -l <exported) symbols"
