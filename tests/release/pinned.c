@@ -35,6 +35,8 @@
     _Static_assert(_Generic(&name, result (*)(__VA_ARGS__): 1, default: 0), #name)
 #define TYPE(name) const weft_type *const pinned_##name = weft_typeof(name)
 #define IS(name, value) _Static_assert(name == value, #name)
+#define HOOK(name, result, ...) \
+    _Static_assert(_Generic((name *)0, result (*)(__VA_ARGS__): 1, default: 0), #name)
 
 // Layouts are those of 64-bit systems.
 #define SIZE(T, size) _Static_assert(sizeof(void *) != 8 || sizeof(T) == size, #T)
@@ -227,7 +229,7 @@ SIZE(weft_key, 16); AT(weft_key, space, 0, 8); AT(weft_key, offset, 8, 4);
 AT(weft_key, size, 12, 4);
 SIZE(weft_cause, 16); AT(weft_cause, frame, 0, 8); AT(weft_cause, index, 8, 4);
 AT(weft_cause, known, 12, 1); AT(weft_cause, batch, 13, 1); AT(weft_cause, cosmetic, 14, 1);
-SIZE(weft_observation, 80); AT(weft_observation, event, 0, 8); AT(weft_observation, type, 8, 8);
+AT(weft_observation, event, 0, 8); AT(weft_observation, type, 8, 8);
 AT(weft_observation, payload, 16, 8); AT(weft_observation, size, 24, 8);
 AT(weft_observation, frame, 32, 8); AT(weft_observation, dispatch, 40, 4);
 AT(weft_observation, wave, 44, 4); AT(weft_observation, index, 48, 4);
@@ -277,14 +279,14 @@ AT(weft_report, discarded, 64, 8); AT(weft_report, unjoined, 72, 8);
 SIZE(weft_jobs_desc, 56); AT(weft_jobs_desc, background_threads, 48, 4);
 AT(weft_jobs_desc, threads, 0, 4); AT(weft_jobs_desc, max_jobs, 4, 4);
 AT(weft_jobs_desc, allocator, 8, 24); AT(weft_jobs_desc, logger, 32, 16);
-SIZE(weft_loop_desc, 32); AT(weft_loop_desc, count, 0, 8); AT(weft_loop_desc, run, 8, 8);
+SIZE(weft_loop_desc, 40); AT(weft_loop_desc, count, 0, 8); AT(weft_loop_desc, run, 8, 8);
 AT(weft_loop_desc, user, 16, 8); AT(weft_loop_desc, grain, 24, 8);
 SIZE(weft_job, 8); AT(weft_job, id, 0, 8);
 SIZE(weft_reader_desc, 24); AT(weft_reader_desc, parts, 0, 4); AT(weft_reader_desc, max_events, 8, 8);
 AT(weft_reader_desc, name, 16, 8); IS(WEFT_MAX_PARTS, 4096);
 SIZE(weft_slice, 24); AT(weft_slice, payloads, 0, 8); AT(weft_slice, count, 8, 8); AT(weft_slice, first, 16, 8);
 SIZE(weft_waker, 16); AT(weft_waker, wake, 0, 8); AT(weft_waker, user, 8, 8);
-SIZE(weft_job_desc, 48); AT(weft_job_desc, background, 40, 1);
+SIZE(weft_job_desc, 56); AT(weft_job_desc, background, 40, 1);
 AT(weft_job_desc, run, 0, 8); AT(weft_job_desc, user, 8, 8);
 AT(weft_job_desc, after, 16, 8); AT(weft_job_desc, after_count, 24, 8);
 AT(weft_job_desc, id, 32, 8);
@@ -441,6 +443,16 @@ FUNCTION(weft_input_follow, weft_result, weft_bus *, weft_input *);
 AT(weft_bus_desc, outside_bytes, 64, 8);
 AT(weft_window_desc, try_start, 72, 8); AT(weft_window_desc, release_data, 80, 8);
 SIZE(weft_checkpoint, 16); AT(weft_checkpoint, bytes, 0, 8); AT(weft_checkpoint, size, 8, 8);
+FUNCTION(weft_fork_named, weft_fork, weft_fork, const char *);
+AT(weft_loop_desc, name, 32, 8); AT(weft_job_desc, name, 48, 8);
+AT(weft_input, gamepads[0].connected, 1088, 1); AT(weft_input, gamepads[0].buttons, 1089, 45);
+AT(weft_input, gamepads[0].axes, 1136, 24);
+SIZE(weft_origin, 4);
+HOOK(weft_handler, weft_verdict, const weft_event *, weft_writer *, void *);
+HOOK(weft_span_handler, weft_verdict, const weft_batch *, weft_writer *, void *);
+HOOK(weft_gate, bool, const weft_type *, void *);
+HOOK(weft_release, void, void *, void *);
+HOOK(weft_pool_hook, void, void *, void *);
 
 // clang-format on
 

@@ -48,6 +48,11 @@ void owns(Owner owner) {
     static_assert(std::is_nothrow_move_constructible_v<Owner>);
 }
 
+template <class... Owner>
+constexpr bool start_empty = (std::is_default_constructible_v<Owner> && ...);
+static_assert(start_empty<weft::Reader<Moved>, weft::Outlet, weft::Spy, weft::Scene,
+                          weft::Window<Say>, weft::Hasher, weft::Recorder, weft::Replay>);
+
 struct Hooks {
     void begin(const char * /*unused*/) {}
     void end() {}
@@ -91,6 +96,7 @@ void receiving(weft_bus *bus, weft::Batch<Moved> batch) {
     gives<weft::Span<int>>(reader.tail<int>(reader.part(0)[0]));
     gives<uint64_t>(reader.cause(reader.part(0)[0]));
     gives<const Moved>(*batch.events().begin());
+    gives<weft::Batch<Moved>::Events::Iterator>(batch.events().end());
     gives<size_t>(batch.events().size());
     gives<weft_result>(weft::Outlet(bus).subscribe<Moved>({}));
     gives<size_t>(weft::Spy(bus).count<Moved>());
@@ -122,6 +128,7 @@ void other_libraries(weft_bus *bus, weft_jobs *jobs, weft_scene *scene, Hooks &h
     auto range = [](size_t, size_t, weft_writer *) {};
     auto job = [](weft_writer *) {};
     gives<weft_result>(weft::parallel_for(jobs, writer, 1, range, 1));
+    gives<weft_result>(weft::parallel_for(jobs, writer, 1, range, 1, "name"));
     gives<weft_result>(weft::start(jobs, writer, [] {}));
     gives<weft_result>(weft::start(jobs, writer, job, weft_job_desc{}));
     gives<weft_result>(weft::register_components<Moved>(scene));
