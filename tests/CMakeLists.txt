@@ -49,6 +49,7 @@ weft_suites(input LIBRARIES weft::input)
 file(GLOB parts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bus/src/*/*.c)
 add_library(weft_bus_parts OBJECT ${parts})
 weft_test(release/layers ${CMAKE_CURRENT_SOURCE_DIR}/release/layers.sh)
+weft_test(release/reference ${CMAKE_CURRENT_SOURCE_DIR}/release/reference.sh)
 
 # Only a debug build names misuse, so this test has a bus of its own.
 target_sources(misuse_test PRIVATE ../bus/src/weft.c)
