@@ -39,7 +39,7 @@ void empty_job(weft_writer *, size_t, size_t, void *) {
 void run_jobs(Bench &bench) {
     Tally tally;
     auto jobs = make_jobs(bench.threads);
-    weft_loop_desc loop = {1000, empty_job, nullptr, 1};
+    weft_loop_desc loop = {1000, empty_job, nullptr, 1, nullptr};
     size_t loops = bench.sized(1000);
     std::vector<Case> cases = {{"weft", [&] {
                                     double time = time_each(loops, [&] {

@@ -5,7 +5,8 @@ BUILD=(gcc g++ make cmake pkg-config libglfw3-dev python3-glad libpopt-dev libst
     libzstd-dev libjansson-dev)
 OPENGL=(libgl1 libglx-mesa0 libgl1-mesa-dri)
 TEST=(libcriterion-dev xvfb xauth xdotool wmctrl openbox jq libtbb-dev libsdl2-dev libglm-dev
-    libimgui-dev liblua5.4-dev)
+    libimgui-dev liblua5.4-dev graphviz)
+CHROMIUM=(chromium fonts-dejavu-core)
 CLANG=(clang-14 libclang-rt-14-dev)
 PEERS=(libboost-dev libhwy-dev libconcurrentqueue-dev libreaderwriterqueue-dev libck-dev libtbb-dev libsdl2-dev)
 VERIFY=(relacy-dev gcovr)

@@ -13,6 +13,7 @@
 #include "base/report.c"
 #include "base/sort.c"
 
+#include "types/agent.c"
 #include "types/event.c"
 #include "types/field.c"
 #include "types/ids.c"

@@ -33,8 +33,9 @@ weft_result weft_jobs_loop(weft_jobs *jobs, weft_writer *writer, const weft_loop
     weft_loop_desc loop = *desc;
     if (!loop.grain) loop.grain = (loop.count - 1) / ((size_t)16 * weft_jobs_threads(jobs)) + 1;
     weft_jobs *system = weft_scope_system(jobs);
-    weft_job_run_here(system,
-                      &(Job){.fork = place_for(system, writer), .loop = &loop, .end = loop.count});
+    weft_job_run_here(system, &(Job){.fork = weft_fork_named(place_for(system, writer), loop.name),
+                                     .loop = &loop,
+                                     .end = loop.count});
     return WEFT_OK;
 }
 
@@ -188,8 +189,10 @@ static weft_result start_in(weft_jobs *system, weft_writer *writer, const weft_j
     for (size_t i = 0; i < desc->after_count && result == WEFT_OK; i++)
         result = check_wait(&scope, desc->after[i], START_CALL);
     if (result == WEFT_OK) {
-        weft_fork fork = is_visitor(&scope) ? weft_writer_open(weft_writer_bus(writer)).fork_
-                                            : place_for(system, writer);
+        weft_fork fork =
+            weft_fork_named(is_visitor(&scope) ? weft_writer_open(weft_writer_bus(writer)).fork_
+                                               : place_for(system, writer),
+                            desc->name);
         if (!start(&scope, fork, desc, id))
             result = weft_log(&system->logger, WEFT_LIMIT, START_CALL, NULL,
                               "the background has no room for more than max_jobs, which is %u",

@@ -100,7 +100,7 @@ TEST(cpp_calls, loops_and_jobs_take_lambdas_and_keep_their_order) {
     desc.id = &first;
     weft::start(
         jobs, writer, [one = 1U] { weft::emit(Note{one}); }, desc);
-    desc = {nullptr, nullptr, &first, 1, &second, false};
+    desc = {nullptr, nullptr, &first, 1, &second, false, nullptr};
     weft::start(
         jobs, writer,
         [two = std::make_unique<uint32_t>(2)](weft_writer *own) { weft::publish(own, Note{*two}); },

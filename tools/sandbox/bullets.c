@@ -31,9 +31,10 @@ void bullets_step(Game *game, weft_writer *writer) {
             weft_pool_return(game->bullet_pool, game->bullets[i]);
     }
     game->bullet_count = kept;
-    weft_parallel_for(game->jobs, writer, .count = kept, .run = fly, .user = game, .grain = 64);
+    weft_parallel_for(game->jobs, writer, .count = kept, .run = fly, .name = "fly", .user = game,
+                      .grain = 64);
     weft_parallel_for(game->jobs, writer, .count = (size_t)game->districts * game->districts,
-                      .run = fire_turrets, .user = game, .grain = 256);
+                      .run = fire_turrets, .name = "fire_turrets", .user = game, .grain = 256);
 }
 
 static weft_verdict add_bullet(const Shot *shot, weft_writer *writer, void *user) {

@@ -44,7 +44,8 @@ static void move(weft_writer *writer, size_t begin, size_t end, void *user) {
 
 void enemies_move(Game *game, weft_writer *writer) {
     size_t count = weft_scene_components(game->scene, weft_typeof(Body)).count;
-    weft_parallel_for(game->jobs, writer, .count = count, .run = move, .user = game);
+    weft_parallel_for(game->jobs, writer, .count = count, .run = move, .name = "move",
+                      .user = game);
 }
 
 static void collide(weft_writer *writer, size_t begin, size_t end, void *user) {
@@ -57,7 +58,8 @@ static void collide(weft_writer *writer, size_t begin, size_t end, void *user) {
 }
 
 void enemies_collide(Game *game, weft_writer *writer) {
-    weft_parallel_for(game->jobs, writer, .count = game->grid.count, .run = collide, .user = game);
+    weft_parallel_for(game->jobs, writer, .count = game->grid.count, .run = collide,
+                      .name = "collide", .user = game);
 }
 
 // Each push starts from where the ones before it left off, so their order matters.

@@ -121,9 +121,8 @@ float game_roll(Game *game);
 
 /// LISTEN(game, function, designators...) is the same for a typed handler.
 #define LISTEN(...) LISTEN_(__VA_ARGS__, )
-#define LISTEN_(game, function, ...)                                                 \
-    weft_listen((game)->bus, function, __VA_ARGS__.name = #function, .user = (game), \
-                .owner = (game))
+#define LISTEN_(game, function, ...) \
+    weft_listen((game)->bus, function, __VA_ARGS__.user = (game), .owner = (game))
 
 // The systems. Each `_start` subscribes, and returns false after a diagnostic.
 

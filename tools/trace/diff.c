@@ -15,14 +15,19 @@ static void note_left_out(const weft_type *type) {
             weft_printable_(type->name, name));
 }
 
+const char *how_events_differ(const Entry *a, const Entry *b, const weft_field **field) {
+    *field = NULL;
+    if (!a || !b) return "one frame has more events";
+    if (strcmp(a->seen.type->name, b->seen.type->name) != 0) return "the types differ";
+    *field = weft_changed_field_(a->seen.type, b->seen.type, false);
+    if (*field) return "the layouts differ in field ";
+    *field = weft_differing_field_(a, b);
+    return *field ? "the values differ in field " : NULL;
+}
+
 static bool events_differ(const Entry *a, const Entry *b) {
-    const weft_field *field = NULL;
-    const char *how = !a || !b ? "one frame has more events"
-                      : strcmp(a->seen.type->name, b->seen.type->name) != 0 ? "the types differ"
-                      : (field = weft_changed_field_(a->seen.type, b->seen.type, false))
-                          ? "the layouts differ in field "
-                      : (field = weft_differing_field_(a, b)) ? "the values differ in field "
-                                                              : NULL;
+    const weft_field *field;
+    const char *how = how_events_differ(a, b, &field);
     if (!how) {
         if (!a->seen.type->fields && a->seen.size) note_left_out(a->seen.type);
         return false;

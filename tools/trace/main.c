@@ -11,8 +11,12 @@ static const char *const USAGE =
     "  dump FILE               events, one a line\n"
     "  why FILE FRAME:INDEX    the events that led to this one, and what it caused\n"
     "  diff A B                the first difference; exits 0 if none, 1 if one, 2 on trouble\n"
+    "  view FILE [B] -o PAGE   a page for a browser: flow, timeline and events; with B, a "
+    "comparison\n"
+    "  graph FILE              which types cause which, as Graphviz DOT\n"
     "  export FILE             Chrome trace JSON, for Perfetto\n\n"
     "Examples:\n"
+    "  weft-trace view run.weft -o run.html\n"
     "  weft-trace dump run.weft --type Damage --frames 100-120 --where amount=15\n"
     "  weft-trace why run.weft 120:7\n"
     "  weft-trace export run.weft --frames 120 > frame.json\n\n"
@@ -23,10 +27,9 @@ static const struct Command {
     int (*run)(const char *const *arguments, const Options *options);
     size_t argument_count;
     bool filters;
-} COMMANDS[] = {{"stats", run_stats, 1, false},
-                {"dump", run_dump, 1, true},
-                {"why", run_why, 2, false},
-                {"diff", run_diff, 2, false},
+} COMMANDS[] = {{"stats", run_stats, 1, false}, {"dump", run_dump, 1, true},
+                {"why", run_why, 2, false},     {"diff", run_diff, 2, false},
+                {"view", run_view, 1, false},   {"graph", run_graph, 1, false},
                 {"export", run_export, 1, true}};
 
 static bool parse_frames(const char *text, Options *options) {
@@ -44,7 +47,11 @@ static const char *find_mistake(const struct Command *command, const char **word
     size_t count = 0;
     while (words && words[count]) count++;
     if (!command) return count ? "unknown command" : "no command";
-    if (count != command->argument_count + 1) return "the wrong number of arguments";
+    bool views = command->run == run_view;
+    if (count != command->argument_count + 1 && !(views && count == 3))
+        return "the wrong number of arguments";
+    if (views != (options->output != NULL))
+        return views ? "view needs -o PAGE" : "only view takes -o";
     if (frames && frames[1]) return "give --frames only once";
     if (frames && command->run == run_why) return "why takes no --frames";
     if (frames && !parse_frames(frames[0], options)) return "--frames takes N, N-M, N- or -M";
@@ -77,6 +84,7 @@ int main(int argc, const char **argv) {
         {"type", 0, POPT_ARG_ARGV, &options.types, 0, "only this type; repeat it for more", "NAME"},
         {"where", 0, POPT_ARG_ARGV, &options.wheres, 0,
          "only events with this value; all must hold", "FIELD=VALUE"},
+        {"output", 'o', POPT_ARG_STRING, &options.output, 0, "the page that view writes", "PAGE"},
         {"json", 0, POPT_ARG_NONE, &options.json, 0, "dump JSON lines", NULL},
         {"abandoned", 0, POPT_ARG_NONE, &options.abandoned, 0,
          "dump the frames that a rewind abandoned too", NULL},

@@ -12,6 +12,7 @@ enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
 typedef struct Options {
     uint64_t first_frame, last_frame;
     const char **types, **wheres; // NULL, or ending in NULL.
+    const char *output;
     int json, abandoned;
 } Options;
 
@@ -38,6 +39,7 @@ typedef struct Source {
     uint64_t bytes, warned_to;
     bool cut_short, troubled; // By damage or a gap.
     bool stops_at_trouble;
+    json_t *troubles; // If not NULL, an array that gets each warning too.
     Reader reader;
 } Source;
 
@@ -56,18 +58,34 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 /// Exits if `memory` is NULL.
 void *need(void *memory);
 
-// In show.c.
+/// An array that starts as zeros.
+#define LIST(T)                 \
+    struct {                    \
+        T *at;                  \
+        size_t count, capacity; \
+    }
 
-/// Whether a field has the value that a person has typed. In where.c.
-bool field_holds(const Entry *entry, const weft_field *field, const char *value);
+/// Adds `more` items to a list, and gives the first of them.
+#define list_add(list, more)                                                                    \
+    ((list)->at =                                                                               \
+         list_room((list)->at, &(list)->capacity, (list)->count += (more), sizeof *(list)->at), \
+     (list)->at + (list)->count - (more))
+void *list_room(void *items, size_t *capacity, size_t count, size_t item_bytes);
+
+// In where.c: whether an event passes the options' --type and --where.
+bool passes_filters(const Entry *entry, const Options *options);
+
+// In diff.c: how two events differ, or NULL. Either may be NULL. The sentence may end in a field.
+const char *how_events_differ(const Entry *a, const Entry *b, const weft_field **field);
+
+// In show.c.
 
 /// The text lives until the next call.
 const char *field_text(const Entry *entry, const weft_field *field);
 void print_entry(const Entry *entry);
-json_t *entry_json(const Entry *entry);
-
-/// Prints and releases a value.
-void print_json(json_t *value);
+void print_entry_json(const Entry *entry);
+void print_name_json(const char *name);
+json_t *name_json(const char *name);
 
 // The commands. Each returns the exit status.
 int run_stats(const char *const *arguments, const Options *options);
@@ -75,3 +93,5 @@ int run_dump(const char *const *arguments, const Options *options);
 int run_why(const char *const *arguments, const Options *options);
 int run_diff(const char *const *arguments, const Options *options);
 int run_export(const char *const *arguments, const Options *options);
+int run_graph(const char *const *arguments, const Options *options);
+int run_view(const char *const *arguments, const Options *options);

@@ -1,7 +1,7 @@
 // Events as text and as JSON.
 #include "program.h"
 
-#include <math.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <weft/text.h>
 
@@ -36,58 +36,83 @@ void print_entry(const Entry *entry) {
 }
 
 // JSON holds only UTF-8, so other bytes are written as the escapes of the text form.
-static json_t *name_json(const char *name) {
+json_t *name_json(const char *name) {
     char text[PRINTABLE_BYTES];
     json_t *string = json_string(name);
     return string ? string : json_string(weft_printable_(name, text));
 }
 
-// What JSON has no number for becomes a string: NaN, the infinities, and integers from 2^63.
-static json_t *value_json(const Entry *entry, const weft_field *value) {
-    const char *text = field_text(entry, value);
-    if (value->kind == WEFT_BOOL) return json_boolean(text[0] == 't');
-    if (value->kind >= WEFT_F32)
-        return isfinite(strtod(text, NULL)) ? json_real(strtod(text, NULL)) : json_string(text);
-    bool fits = value->kind != WEFT_U64 || strtoull(text, NULL, 10) <= INT64_MAX;
-    return fits ? json_integer(strtoll(text, NULL, 10)) : json_string(text);
+// Building a tree for each event would take most of a command's time. So the punctuation is printed
+// here, and only text that needs escaping goes through the library.
+static void print_string(json_t *string) {
+    if (json_dumpf(need(string), stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) != 0 &&
+        !ferror(stdout))
+        die("out of memory");
+    json_decref(string);
 }
 
-static json_t *field_json(const Entry *entry, const weft_field *field) {
+void print_name_json(const char *name) {
+    const char *at = name;
+    while (isalnum((unsigned char)*at) || *at == '_' || *at == '.') at++;
+    if (*at) {
+        print_string(name_json(name));
+        return;
+    }
+    putchar('"');
+    fputs(name, stdout);
+    putchar('"');
+}
+
+// What JSON has no number for becomes a string: NaN, the infinities, and integers from 2^63.
+static void print_value(const Entry *entry, const weft_field *value) {
+    const char *text = field_text(entry, value);
+    bool real = value->kind >= WEFT_F32;
+    if (real ? !isdigit((unsigned char)text[text[0] == '-'])
+             : value->kind == WEFT_U64 && strtoull(text, NULL, 10) > INT64_MAX) {
+        print_string(json_string(text));
+        return;
+    }
+    fputs(text, stdout);
+    if (real && !strpbrk(text, ".e")) fputs(".0", stdout);
+}
+
+static void print_field(const Entry *entry, const weft_field *field) {
     size_t bytes = weft_field_bytes(field, entry->seen.payload, entry->seen.size);
     uint32_t each = (uint32_t)weft_kind_size(field->kind);
     if (field->kind == WEFT_TEXT) {
         json_t *string = json_stringn((const char *)entry->seen.payload + field->offset, bytes);
-        return string ? string : json_string(field_text(entry, field));
+        print_string(string ? string : json_string(field_text(entry, field)));
+    } else if (field->size == each) {
+        print_value(entry, field);
+    } else {
+        putchar('[');
+        for (uint32_t at = 0; at < bytes; at += each) {
+            if (at) putchar(',');
+            print_value(entry, &(weft_field){"", field->kind, field->offset + at, each});
+        }
+        putchar(']');
     }
-    if (field->size == each) return value_json(entry, field);
-    json_t *array = json_array();
-    for (uint32_t at = 0; at < bytes; at += each)
-        json_array_append_new(
-            array, value_json(entry, &(weft_field){"", field->kind, field->offset + at, each}));
-    return array;
 }
 
-json_t *entry_json(const Entry *entry) {
+void print_entry_json(const Entry *entry) {
     const weft_observation *seen = &entry->seen;
-    json_t *fields = json_object();
+    printf("{\"id\":\"" ID_FORMAT "\",\"frame\":%" PRId64 ",\"index\":%" PRIu32
+           ",\"cosmetic\":%s,\"type\":",
+           ID_PARTS(*seen), (int64_t)seen->frame, seen->index, seen->cosmetic ? "true" : "false");
+    print_name_json(seen->type->name);
+    printf(",\"size\":%zu,\"fields\":{", seen->size);
     for (const weft_field *field = seen->type->fields; field && field->name; field++) {
-        json_t *name = name_json(field->name);
-        json_object_set_new(fields, json_string_value(name), field_json(entry, field));
-        json_decref(name);
+        if (field != seen->type->fields) putchar(',');
+        print_name_json(field->name);
+        putchar(':');
+        print_field(entry, field);
     }
-    return need(json_pack("{so sI sI sb so sI so sI sI ss ss so? so*}", "id",
-                          json_sprintf(ID_FORMAT, ID_PARTS(*seen)), "frame",
-                          (json_int_t)seen->frame, "index", (json_int_t)seen->index, "cosmetic",
-                          seen->cosmetic, "type", name_json(seen->type->name), "size",
-                          (json_int_t)entry->seen.size, "fields", fields, "dispatch",
-                          (json_int_t)seen->dispatch, "wave", (json_int_t)seen->wave, "origin",
-                          ORIGINS[seen->origin], "verdict", VERDICTS[seen->verdict], "cause",
-                          seen->cause.known ? json_sprintf(ID_FORMAT, ID_PARTS(seen->cause)) : NULL,
-                          "abandoned", entry->abandoned ? json_true() : NULL));
-}
-
-void print_json(json_t *value) {
-    if (json_dumpf(need(value), stdout, JSON_COMPACT | JSON_ENSURE_ASCII) != 0 && !ferror(stdout))
-        die("out of memory");
-    json_decref(value);
+    printf("},\"dispatch\":%" PRIu32 ",\"wave\":%" PRIu32
+           ",\"origin\":\"%s\",\"verdict\":\"%s\",\"cause\":",
+           seen->dispatch, seen->wave, ORIGINS[seen->origin], VERDICTS[seen->verdict]);
+    if (seen->cause.known)
+        printf("\"" ID_FORMAT "\"", ID_PARTS(seen->cause));
+    else
+        fputs("null", stdout);
+    fputs(entry->abandoned ? ",\"abandoned\":true}" : "}", stdout);
 }

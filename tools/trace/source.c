@@ -40,6 +40,12 @@ void *need(void *memory) {
     return memory;
 }
 
+void *list_room(void *items, size_t *capacity, size_t count, size_t item_bytes) {
+    if (count <= *capacity) return items;
+    *capacity = 2 * count;
+    return need(realloc(items, *capacity * item_bytes));
+}
+
 Source *source_open(const char *path, const Options *options) {
     Source *source = need(calloc(1, sizeof *source));
     source->path = path;
@@ -72,6 +78,7 @@ bool source_next(Source *source, Frame *frame) {
         if (chunks->offset > source->warned_to)
             fprintf(stderr, "weft-trace: %s%s: %s\n", step == STEP_CUT_SHORT ? "warning: " : "",
                     source->path, chunks->message);
+        if (source->troubles) json_array_append_new(source->troubles, json_string(chunks->message));
         *(step == STEP_CUT_SHORT ? &source->cut_short : &source->troubled) = true;
     }
     clear_progress();

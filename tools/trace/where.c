@@ -34,7 +34,7 @@ static bool number_holds(weft_kind kind, const char *shown, const char *typed, s
     return strtod(typed, &end) == strtod(shown, NULL) && end == typed + length; // Such as 5.0.
 }
 
-bool field_holds(const Entry *entry, const weft_field *field, const char *value) {
+static bool field_holds(const Entry *entry, const weft_field *field, const char *value) {
     size_t bytes = weft_field_bytes(field, entry->seen.payload, entry->seen.size);
     if (field->kind == WEFT_TEXT)
         return strcmp(field_text(entry, field), value) == 0 ||
@@ -50,4 +50,22 @@ bool field_holds(const Entry *entry, const weft_field *field, const char *value)
         value += length + strspn(value + length, ", \t");
     }
     return !value[strspn(value, "] \t")];
+}
+
+// `where` is FIELD=VALUE.
+static bool holds(const Entry *entry, const char *where) {
+    size_t length = strcspn(where, "=");
+    for (const weft_field *field = entry->seen.type->fields; field && field->name; field++)
+        if (strlen(field->name) == length && memcmp(field->name, where, length) == 0)
+            return field_holds(entry, field, where + length + 1);
+    return false;
+}
+
+bool passes_filters(const Entry *entry, const Options *options) {
+    bool wanted = !options->types;
+    for (const char **type = options->types; type && *type; type++)
+        wanted |= strcmp(*type, entry->seen.type->name) == 0;
+    for (const char **where = options->wheres; where && *where && wanted; where++)
+        wanted = holds(entry, *where);
+    return wanted;
 }

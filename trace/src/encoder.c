@@ -33,6 +33,7 @@ static void took(Encoder *encoder, const unsigned char *end) {
 static void begin_part(Encoder *encoder) {
     encoder->in_part = true;
     encoder->place = (Place){0};
+    encoder->agent = 0;
     encoder->last.flags_at = 0;
     encoder->flags_at[0].count = encoder->flags_at[1].count = 0;
     if (room(encoder, &encoder->chunk->bytes, PART_HEADER_BYTES))
@@ -55,7 +56,11 @@ static void describe(Encoder *encoder, Known *known) {
         at = PUT(put(at, field->name, strlen(field->name) + 1), uint8_t, field->kind);
         at = PUT(PUT(at, uint16_t, field->offset), uint16_t, field->size);
     }
-    took(encoder, PUT(at, uint8_t, 0));
+    at = PUT(at, uint8_t, 0);
+    if (type->key.size)
+        at = PUT(PUT(PUT(at, uint16_t, RECORD_KEY), uint16_t, type->key.offset), uint8_t,
+                 type->key.size);
+    took(encoder, at);
 }
 
 static inline const Known *meet(Encoder *encoder, const weft_type *type) {
@@ -133,6 +138,8 @@ void weft_encoder_event(const weft_observation *seen, void *user) {
         encoder->place.indexes[seen->cosmetic] = seen->index;
         at = put_place(encoder, at);
     }
+    if (encoder->agent != seen->agent_)
+        at = PUT(PUT(at, uint16_t, RECORD_BY), uint16_t, encoder->agent = seen->agent_);
     if (encoder->last.flags_at) defer_verdict(encoder);
     bool sized = size != seen->type->size;
     at = put_head(encoder, at, known, seen,
@@ -225,8 +232,28 @@ static void put_arrival(const weft_arrival_ *arrival, void *user) {
     took(encoder, at);
 }
 
+// Each chunk names every agent, so that it stands alone.
+static void name_agents(Encoder *encoder) {
+    uint32_t count = weft_bus_agent_count_(encoder->bus);
+    if (count == encoder->agent_count) return;
+    encoder->agent_count = count;
+    for (uint32_t number = 1; number < WEFT_AGENTS_; number++) {
+        uint8_t *named = &encoder->named[number];
+        weft_agent_ agent = *named ? (weft_agent_){0} : weft_bus_agent_(encoder->bus, number);
+        unsigned char *at =
+            agent.name ? room(encoder, &encoder->chunk->bytes, 2 * (WEFT_MAX_NAME_BYTES + 8))
+                       : NULL;
+        if (!at) continue;
+        *named = true;
+        at = put(PUT(PUT(at, uint16_t, RECORD_AGENT), uint16_t, number), agent.name,
+                 strlen(agent.name) + 1);
+        took(encoder, put(at, agent.handles, strlen(agent.handles) + 1));
+    }
+}
+
 static void end_part(Encoder *encoder, PartHeader header) {
     if (!encoder->in_part) begin_part(encoder);
+    if (header.ending == ENDS_FRAME || encoder->agent) name_agents(encoder);
     Chunk *chunk = encoder->chunk;
     header.number = encoder->frame;
     encoder->frame = weft_bus_frame(encoder->bus);
@@ -275,7 +302,8 @@ const weft_witness_ weft_encoder_witness = {.series = put_series,
                                             .arrival = put_arrival,
                                             .saved = end_in_save,
                                             .restored = end_in_restore,
-                                            .rewound = end_in_rewind};
+                                            .rewound = end_in_rewind,
+                                            .wants_agents = true};
 
 weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t size) {
     const char *call = "weft_recorder_checkpoint";
@@ -307,6 +335,8 @@ void weft_encoder_start(Encoder *encoder, Chunk *chunk) {
     encoder->chunk = chunk;
     encoder->chunk_number++;
     encoder->type_count = 0;
+    encoder->agent_count = 0;
+    memset(encoder->named, 0, sizeof encoder->named);
     encoder->failed = false;
     encoder->frame_start = encoder->part_start = 0;
     encoder->frame = weft_bus_frame(encoder->bus);

@@ -22,8 +22,11 @@ typedef struct Encoder {
     size_t frame_start, part_start;
     uint64_t frame; // Its number, which a restore or a rewind changes.
     Place place;
+    uint32_t agent;       // Of the last event in this part.
+    uint32_t agent_count; // That this chunk names.
     Awaiting last; // Where in the chunk the newest event's verdict goes, or zero once it has come,
     Bytes flags_at[2]; // and by index, those of the events that it is nested in or batched with.
+    uint8_t named[WEFT_AGENTS_]; // Whether this chunk has each agent.
     Catalog catalog;
 } Encoder;
 

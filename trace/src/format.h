@@ -106,6 +106,9 @@ enum {
     RECORD_OLD_CANCEL,
     RECORD_ARRIVAL,
     RECORD_DISPATCH,
+    RECORD_AGENT, // Names one,
+    RECORD_BY,    // and says which published the events that follow.
+    RECORD_KEY,
 };
 
 // An event's flags, above its origin in three bits.

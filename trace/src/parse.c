@@ -52,6 +52,28 @@ static bool read_type(Stream *stream, Contents *into) {
     return true;
 }
 
+// These two work as read_type does.
+static bool read_agent(Stream *stream, Contents *into) {
+    uint32_t number = take_u32(stream, 2);
+    weft_agent_ agent = {.name = take_name(stream)};
+    agent.handles = take_name(stream);
+    if (!number || number >= WEFT_AGENTS_) spoil(stream);
+    if (!into || stream_ran_out(stream)) return true;
+    if (!into->agents) into->agents = calloc(WEFT_AGENTS_, sizeof agent);
+    if (into->agents) into->agents[number] = agent;
+    return into->agents != NULL;
+}
+
+static void read_key(Stream *stream, Contents *into) {
+    uint32_t offset = take_u32(stream, 2), size = take_u32(stream, 1);
+    if (!into) return;
+    weft_type *type = into->types.count ? &into->types.at[into->types.count - 1] : NULL;
+    if (!type || size > sizeof(uint64_t) || offset + size > type->size)
+        spoil(stream);
+    else
+        type->key = (weft_key){.offset = offset, .size = size};
+}
+
 static void read_payload(Frame *frame, weft_observation *seen, uint32_t type, bool sized) {
     Stream *stream = &frame->records;
     const Contents *contents = frame->part->contents;
@@ -71,6 +93,7 @@ static void read_event(Frame *frame, weft_observation *seen, uint32_t type) {
     seen->origin = (weft_origin)(flags % EVENT_COSMETIC);
     seen->verdict = (weft_verdict)(flags >> EVENT_VERDICT_SHIFT);
     seen->cosmetic = flags & EVENT_COSMETIC;
+    seen->agent_ = frame->agent;
     seen->index = (uint32_t)frame->place.indexes[seen->cosmetic]++;
     if (flags & EVENT_CAUSE) {
         seen->cause = (weft_cause){.frame = seen->frame - take_u32(stream, 4), .known = true};
@@ -135,6 +158,12 @@ static Found next_in_part(Frame *frame, Entry *entry, Contents *into) {
         uint32_t code = take_u32(stream, 2);
         if (code == RECORD_TYPE) {
             if (!read_type(stream, into)) return FOUND_NO_MEMORY;
+        } else if (code == RECORD_AGENT) {
+            if (!read_agent(stream, into)) return FOUND_NO_MEMORY;
+        } else if (code == RECORD_KEY) {
+            read_key(stream, into);
+        } else if (code == RECORD_BY) {
+            if ((frame->agent = take_u32(stream, 2)) >= WEFT_AGENTS_) spoil(stream);
         } else if (code == RECORD_PLACE) {
             move_place(stream, &frame->place);
         } else if (code == RECORD_DISPATCH) {
@@ -151,6 +180,7 @@ static void enter_part(Frame *frame) {
     const Part *part = frame->part;
     frame->records = (Stream){.in = part->records, .end = (size_t)part->header.record_bytes};
     frame->place = (Place){0};
+    frame->agent = 0;
 }
 
 bool weft_frame_next_(Frame *frame, Entry *entry) {
@@ -215,6 +245,7 @@ void weft_contents_free(Contents *contents) {
     if (!contents) return;
     for (size_t i = 0; i < contents->types.count; i++) free((void *)contents->types.at[i].fields);
     array_free(HEAP, &contents->types);
+    free(contents->agents);
     free(contents->bytes);
     free(contents);
 }

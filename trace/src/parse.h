@@ -14,6 +14,7 @@ typedef struct Contents {
     size_t size;
     uint64_t version;
     ARRAY(weft_type) types; // Names point into the bytes, and `fields` are allocated.
+    weft_agent_ *agents;    // NULL, or WEFT_AGENTS_ of them.
     struct Contents *next;  // Of those that a reader still needs.
 } Contents;
 
@@ -38,6 +39,7 @@ typedef struct Frame {
     const Part *part, *parts_end;
     Stream records; // Of `part`, once the walk has come to that.
     Place place;
+    uint32_t agent;
     uint32_t dispatches;
     bool abandoned;
     uint64_t abandoned_before; // How many frames were left out just before it.

@@ -190,7 +190,10 @@ weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
                                    .witness_ = &weft_encoder_witness,
                                    .user = made,
                                    .owner = made};
-    weft_result result = weft_bus_observe(bus, &observer);
+    weft_result result = weft_bus_keep_agents_(bus)
+                             ? weft_bus_observe(bus, &observer)
+                             : weft_bus_fail(bus, WEFT_NO_MEMORY, "weft_recorder_create", NULL,
+                                             "the allocator failed");
     if (result == WEFT_OK) result = weft_bus_on_trim(bus, trim_chunks, made, made);
     if (result == WEFT_OK && desc->path) result = start_thread(made, desc->path);
     if (result == WEFT_OK)

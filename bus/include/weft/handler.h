@@ -44,7 +44,8 @@ WEFT_BEGIN_C
         #function " must be: weft_verdict " #function "(const " #T " *, weft_writer *, void *)")
 
 /// weft_listen(bus, function, designators...) is weft_subscribe for a function that WEFT_HANDLER
-/// has named. The designators are optional. Thread and errors: as weft_bus_subscribe.
+/// has named. The designators are optional, and `name` is the function's by default. Thread and
+/// errors: as weft_bus_subscribe.
 #define weft_listen(bus, ...) WEFT_LISTEN_(bus, __VA_ARGS__, )
 
 /// The bus that a writer publishes to, or NULL if it never began. Thread: the writer's owner.
@@ -57,13 +58,17 @@ WEFT_API const weft_event *weft_writer_event(const weft_writer *writer);
 
 // The rest of this file is the inline path.
 
-#define WEFT_LISTEN_(bus, function, ...)                                  \
-    weft_bus_listen_(bus, function##_weft_handles(), function##_weft_run, \
-                     &(weft_subscription_desc){.handler = function##_weft_one, __VA_ARGS__})
+#define WEFT_LISTEN_(bus, function, ...)                                                \
+    weft_bus_listen_as_(bus, function##_weft_handles(), function##_weft_run, #function, \
+                        &(weft_subscription_desc){.handler = function##_weft_one, __VA_ARGS__})
 
 WEFT_API weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type,
                                       weft_handler *run_handler,
                                       const weft_subscription_desc *desc);
+
+WEFT_API weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type,
+                                         weft_handler *run_handler, const char *name,
+                                         weft_subscription_desc *desc);
 
 typedef struct weft_delivery_ {
     const weft_event *event;

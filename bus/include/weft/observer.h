@@ -39,6 +39,7 @@ typedef struct weft_observation {
     weft_origin origin;
     weft_verdict verdict; ///< Set for the `verdict` callback.
     weft_cause cause;
+    uint32_t agent_;
 } weft_observation;
 
 /// Any callback may be NULL. They must not publish, send or subscribe, but `dispatch` may post and

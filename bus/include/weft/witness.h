@@ -62,7 +62,21 @@ typedef struct weft_witness_ {
     void (*saved)(uint64_t checksum, void *user);
     void (*restored)(void *user);
     void (*rewound)(const weft_past_ *past, void *user);
+    bool wants_agents; // In the observations' `agent_`, after weft_bus_keep_agents_.
 } weft_witness_;
+
+// A handler or a named job. Their numbers are below WEFT_AGENTS_, and zero is none.
+typedef struct weft_agent_ {
+    const char *name;    // NULL if no agent has the number.
+    const char *handles; // A type's name, or for a job the empty string.
+} weft_agent_;
+
+enum { WEFT_AGENTS_ = 2048, WEFT_AGENT_BYTES_ = 100 };
+
+// The first returns false if memory ran out. The count only rises.
+WEFT_API bool weft_bus_keep_agents_(weft_bus *bus);
+WEFT_API uint32_t weft_bus_agent_count_(weft_bus *bus);
+WEFT_API weft_agent_ weft_bus_agent_(weft_bus *bus, uint32_t number);
 
 // Tells the observers of all events so far, from a handler.
 WEFT_API void weft_bus_end_series_(weft_bus *bus);

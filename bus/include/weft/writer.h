@@ -52,6 +52,10 @@ typedef struct weft_writer {
 /// types.
 WEFT_API weft_fork weft_writer_fork(weft_writer *parent);
 
+/// The fork with a name for the work that it is given to, which recordings show as the publisher of
+/// its events. The text is copied. Thread: any. Progress: lock-free.
+WEFT_API weft_fork weft_fork_named(weft_fork fork, const char *name);
+
 /// A writer whose events appear at the fork's place, by ascending `index`. Indexes may be sparse,
 /// and must be distinct within the fork. Thread: any. Progress: wait-free.
 WEFT_API weft_writer weft_writer_begin(weft_fork fork, uint64_t index);

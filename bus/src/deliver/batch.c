@@ -68,7 +68,7 @@ static void call_span_handler(Tour *tour, const Subscriber *subscriber) {
     }
     if (whole.event_count == 0) return;
     tour->delivery.event = &tour->stand_in;
-    blame_if_watched(tour, tour->cause);
+    blame_if_watched(tour, cause_by(tour->cause, subscriber));
     weft_verdict verdict =
         dispatcher->watch.zones
             ? weft_call_in_zone(dispatcher, subscriber, NULL, &whole)

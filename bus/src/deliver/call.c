@@ -3,6 +3,7 @@
 
 #include "../base/compiler.h"
 #include "outlet.h"
+#include "watch.h"
 
 NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *event) {
     assert(event->type_ < TYPE_IDS);
@@ -18,7 +19,11 @@ NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *even
                   "the state held a request for a scene that is gone; save that with "
                   "weft_scene_save, and give it to the new one with weft_scene_restore");
     Route fallback = dispatcher->fallback;
-    if (fallback.call) fallback.call(event, &dispatcher->loop.writer, fallback.user);
+    if (!fallback.call) return;
+    weft_writer *writer = &dispatcher->loop.writer;
+    uint64_t outer = writer_blame(writer, with_agent(writer_cause(writer), 0));
+    fallback.call(event, writer, fallback.user);
+    if (dispatcher->watch.agents) writer_blame(writer, outer);
 }
 
 weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subscriber,
@@ -28,9 +33,10 @@ weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subs
         weft_outlet_push(subscriber->outlet, subscriber->latest, event);
         return WEFT_IGNORED;
     }
-    return dispatcher->watch.zones
-               ? weft_call_in_zone(dispatcher, subscriber, event, NULL)
-               : subscriber->handler(event, &dispatcher->loop.writer, subscriber->user);
+    weft_writer *writer = &dispatcher->loop.writer;
+    if (dispatcher->watch.agents) writer_blame(writer, cause_by(writer_cause(writer), subscriber));
+    return dispatcher->watch.zones ? weft_call_in_zone(dispatcher, subscriber, event, NULL)
+                                   : subscriber->handler(event, writer, subscriber->user);
 }
 
 // Walks two lists as one.

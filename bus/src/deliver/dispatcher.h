@@ -74,6 +74,7 @@ typedef struct Watch {
     bool profiled;
     bool in_series;      // Every observer can take its events so.
     uint32_t indexes[2]; // The next in this frame: of the simulation, and cosmetic.
+    Agents *agents;      // NULL unless an observer wants them.
     weft_profile_desc profile;
     Series series;
 } Watch;

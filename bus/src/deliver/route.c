@@ -11,8 +11,9 @@ static Route route_to_subscribers(Audience *audience) {
     if (!first || !first->previous->handler || audience->span_handler_count ||
         audience->dispatcher->watch.zones)
         return (Route){weft_call_list, audience};
-    return first->next ? (Route){weft_call_handlers, audience}
-                       : (Route){first->handler, first->user};
+    if (!first->next) return (Route){first->handler, first->user};
+    return (Route){audience->dispatcher->watch.agents ? weft_call_list : weft_call_handlers,
+                   audience};
 }
 
 void weft_route_choose(Audience *audience) {
@@ -39,7 +40,12 @@ void weft_routes_follow_watch(Dispatcher *dispatcher) {
          at = at->next)
         watch->in_series = at->observer->witness_ ? at->observer->witness_->series != NULL
                                                   : !at->observer->event && !at->observer->verdict;
-    if (on == watch->on && zones == watch->zones) return;
+    Agents *agents = NULL;
+    for (const Subscriber *at = dispatcher->subscriptions.observers; at; at = at->next)
+        if (at->observer->witness_ && at->observer->witness_->wants_agents)
+            agents = load_relaxed(&dispatcher->types->agents);
+    if (on == watch->on && zones == watch->zones && agents == watch->agents) return;
+    watch->agents = agents;
     watch->on = on;
     watch->zones = zones;
     for (size_t i = 0; i < dispatcher->types->by_name.count; i++)

@@ -52,6 +52,7 @@ typedef struct Subscriber {
     const void *owner;
     const char *name;
     uint64_t key, categories;
+    uint16_t agent; // Zero until it is first needed, and WEFT_AGENTS_ if the table was full.
     bool keyed, wants_latest, has_id;
 } Subscriber;
 

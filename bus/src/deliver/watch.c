@@ -12,16 +12,17 @@
 // What all events of a stretch have in common.
 static void describe_source(weft_observation *seen, const Stretch *source, const Clock *clock) {
     uint64_t cause = source->cause;
-    uint32_t age = (uint32_t)clock->frame - (uint32_t)(cause >> 32);
-    *seen = (weft_observation){.frame = clock->frame,
-                               .dispatch = clock->dispatch,
-                               .wave = clock->wave,
-                               .origin = source->origin,
-                               .cause = {.frame = cause ? clock->frame - age : 0,
-                                         .index = (uint32_t)cause >> CAUSE_INDEX_SHIFT,
-                                         .known = cause & CAUSE_KNOWN,
-                                         .batch = cause & CAUSE_BATCH,
-                                         .cosmetic = cause & CAUSE_COSMETIC}};
+    *seen = (weft_observation){
+        .frame = clock->frame,
+        .dispatch = clock->dispatch,
+        .wave = clock->wave,
+        .origin = source->origin,
+        .cause = {.frame = cause_frame(cause, clock->frame),
+                  .index = (uint32_t)(cause & CAUSE_EVENT_BITS) >> CAUSE_INDEX_SHIFT,
+                  .known = cause & CAUSE_KNOWN,
+                  .batch = cause & CAUSE_BATCH,
+                  .cosmetic = cause & CAUSE_COSMETIC},
+        .agent_ = (uint32_t)((cause & CAUSE_AGENT_BITS) >> CAUSE_AGENT_SHIFT)};
 }
 
 static void describe_event(weft_observation *seen, const Audience *audience,
@@ -53,10 +54,17 @@ void weft_watch_verdict(Dispatcher *dispatcher, const weft_observation *seen, ui
     FOR_OBSERVERS (dispatcher, verdict, horizon) observer->verdict(seen, observer->user);
 }
 
+// A lone handler is called directly. Lists name each subscriber as they come to it.
+static uint64_t cause_for(const Audience *audience, const weft_observation *seen) {
+    const Subscriber *first = audience->subscribers;
+    bool direct = first && audience->handlers.call == first->handler;
+    return direct ? cause_by(cause_of(seen), first) : cause_of(seen);
+}
+
 static inline void deliver_seen(Audience *audience, weft_observation *seen) {
     Dispatcher *dispatcher = audience->dispatcher;
     uint64_t horizon = dispatcher->subscriptions.serial;
-    uint64_t outer = writer_blame(&dispatcher->loop.writer, cause_of(seen));
+    uint64_t outer = writer_blame(&dispatcher->loop.writer, cause_for(audience, seen));
     weft_watch_event(dispatcher, seen, horizon);
     seen->verdict = call_audience(audience, seen->event);
     writer_blame(&dispatcher->loop.writer, outer);
@@ -110,7 +118,8 @@ static HOT_LOOP void deliver_series(Audience *audience, const unsigned char *end
     weft_loop_ *loop = &dispatcher->loop;
     const weft_event *event = loop->delivery.event, model = *event;
     const Route handlers = audience->handlers;
-    uint64_t horizon = dispatcher->subscriptions.serial, cause = cause_of(&series->first);
+    uint64_t horizon = dispatcher->subscriptions.serial,
+             cause = cause_for(audience, &series->first);
     uint64_t outer = writer_blame(&loop->writer, cause);
     uint32_t count = 0;
     weft_verdict verdict;

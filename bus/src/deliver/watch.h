@@ -6,12 +6,22 @@
 #include "../produce/blame.h"
 #include "call.h"
 
-// A cause is the low half of a frame's number, an index, and these.
-enum { CAUSE_KNOWN = 1, CAUSE_BATCH = 2, CAUSE_COSMETIC = 4, CAUSE_INDEX_SHIFT = 3 };
-
 static inline uint64_t cause_of(const weft_observation *seen) {
-    return seen->frame << 32 | seen->index << CAUSE_INDEX_SHIFT | CAUSE_KNOWN |
+    return seen->frame << CAUSE_FRAME_SHIFT |
+           (seen->index << CAUSE_INDEX_SHIFT & CAUSE_EVENT_BITS) | CAUSE_KNOWN |
            (seen->cosmetic ? CAUSE_COSMETIC : 0U);
+}
+
+/// `cause` with a subscriber as its agent, if the bus is being recorded.
+static inline uint64_t cause_by(uint64_t cause, const Subscriber *subscriber) {
+    Agents *agents = subscriber->audience->dispatcher->watch.agents;
+    if (!agents) return cause;
+    if (!subscriber->agent) {
+        uint32_t number = weft_agent_number(agents, subscriber->name ? subscriber->name : "",
+                                            subscriber->audience->type->desc.id_ + 1U);
+        ((Subscriber *)subscriber)->agent = (uint16_t)(number ? number : WEFT_AGENTS_);
+    }
+    return with_agent(cause, subscriber->agent % WEFT_AGENTS_);
 }
 
 // These declare `observer` for each one that has this callback.

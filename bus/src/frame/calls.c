@@ -22,6 +22,12 @@ weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
     return weft_bus_listen_(bus, type, NULL, desc);
 }
 
+weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
+                                const char *name, weft_subscription_desc *desc) {
+    if (!desc->name) desc->name = name;
+    return weft_bus_listen_(bus, type, run_handler, desc);
+}
+
 weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc) {
     weft_result result;
     ON_BUS_THREAD(bus, "weft_bus_observe", result = weft_observe_checked(&bus->dispatcher, desc));
@@ -128,6 +134,13 @@ weft_result weft_bus_set_cosmetic(weft_bus *bus, const weft_type *type, bool cos
     ON_BUS_THREAD(bus, call, watch_end_series(&bus->dispatcher);
                   audience_of(&bus->dispatcher, known)->cosmetic = cosmetic);
     return WEFT_OK;
+}
+
+bool weft_bus_keep_agents_(weft_bus *bus) {
+    if (load_relaxed(&bus->producers.types.agents)) return true;
+    Agents *agents = allocate_zeroed(weft_bus_allocator(bus), sizeof *agents, _Alignof(Agents));
+    if (agents) store_release(&bus->producers.types.agents, agents); // For weft_fork_named.
+    return agents != NULL;
 }
 
 void weft_bus_end_series_(weft_bus *bus) {

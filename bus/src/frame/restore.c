@@ -81,6 +81,7 @@ static weft_result read_item(Loading *loading, StateItem *item) {
     weft_bus *bus = loading->bus;
     *item = (StateItem){0};
     move_item(&loading->stream, item);
+    item->cause = loaded_cause(item->cause);
     if (stream_ran_out(&loading->stream) || !is_possible(item))
         return fail_damaged(loading, "malformed");
     if (item->is == IS_CANCEL) return WEFT_OK;

@@ -50,13 +50,13 @@ static void save_record(const Types *types, Stream *stream, StateItem item,
     }
 }
 
-static void save_items(Order *order, Stream *stream) {
+static void save_items(Order *order, uint64_t now, Stream *stream) {
     for (unsigned queue = BY_TIME; queue <= BY_FRAME; queue++) {
         for (size_t i = 0; i < order->timers.queues[queue].count; i++) {
             Waiting waiting = order->timers.queues[queue].at[i];
             StateItem item = {.at = queue,
                               .is = waiting.timer->repeats ? IS_REPEAT : IS_DELAY,
-                              .cause = waiting.timer->cause,
+                              .cause = stored_cause(waiting.timer->cause, now),
                               .due = waiting.due,
                               .serial = waiting.serial,
                               .when = waiting.timer->when};
@@ -68,7 +68,7 @@ static void save_items(Order *order, Stream *stream) {
     weft_merge_walk(&order->merge, ROOT_OWN, &order->wave);
     FOR_STRETCHES (stretch, &order->wave) {
         StateItem item = {.at = stretch->origin == ROOT_OWN ? AT_OWN : AT_CARRIED,
-                          .cause = stretch->cause};
+                          .cause = stored_cause(stretch->cause, now)};
         FOR_RECORDS_IN (record, stretch) save_record(order->types, stream, item, record);
     }
     merge_forget_walks(&order->merge);
@@ -80,7 +80,8 @@ static void save_unread(const weft_reader *reader, Stream *stream) {
     for (size_t i = 0, size; item.reader.size && i < reader->unread.count; i++) {
         item.payload.bytes = weft_pile_payload(reader, &reader->unread, i, &size);
         item.payload.size = size;
-        item.cause = margin_of(&reader->unread, i).cause;
+        item.cause = stored_cause(margin_of(&reader->unread, i).cause,
+                                  reader->audience->dispatcher->clock->frame);
         save_item(stream, item);
     }
 }
@@ -134,7 +135,7 @@ static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size
                          "a waiting payload owns memory, which cannot be saved; dispatch it first");
     Stream stream = {.out = buffer, .end = buffer ? capacity : 0};
     save_preamble(bus, &stream);
-    save_items(&bus->order, &stream);
+    save_items(&bus->order, bus->clock.frame, &stream);
     for (const weft_reader *reader = bus->dispatcher.readers.first; reader; reader = reader->next)
         save_unread(reader, &stream);
     *size = stream.at + STATE_CHECKSUM_BYTES;

@@ -3,6 +3,7 @@
 
 #include "../base/stream.h"
 #include "../order/timer.h"
+#include "../produce/blame.h"
 
 #define STATE_MAGIC "WEFTSAVE"
 enum { STATE_VERSION = 2, STATE_MAGIC_BYTES = 8, STATE_CHECKSUM_BYTES = 8 };
@@ -78,6 +79,15 @@ typedef struct StateItem {
     uint64_t fingerprint;
     const Type *type; // Which the last two stand for.
 } StateItem;
+
+/// A state holds more of a cause's frame, and no agent: those are numbered by the bus at hand.
+static inline uint64_t stored_cause(uint64_t cause, uint64_t now) {
+    return cause_frame(cause, now) << 32 | (cause & CAUSE_EVENT_BITS);
+}
+
+static inline uint64_t loaded_cause(uint64_t stored) {
+    return stored >> 32 << CAUSE_FRAME_SHIFT | (stored & CAUSE_EVENT_BITS);
+}
 
 static inline void move_item(Stream *stream, StateItem *item) {
     move_number(stream, &item->at, 1);

@@ -91,6 +91,13 @@ static inline weft_writer begin_on(weft_fork fork, uint64_t index) {
     return writer;
 }
 
+weft_fork weft_fork_named(weft_fork fork, const char *name) {
+    // Acquire: the table's zeros, from weft_bus_keep_agents_.
+    Agents *agents = fork.bus_ && name ? load_acquire(&types_of(fork.bus_)->agents) : NULL;
+    if (agents) fork.cause_ = with_agent(fork.cause_, weft_agent_number(agents, name, 0));
+    return fork;
+}
+
 weft_writer weft_writer_begin(weft_fork fork, uint64_t index) {
     return begin_on(fork, index);
 }

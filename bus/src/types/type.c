@@ -19,6 +19,7 @@ void weft_types_destroy(Types *types, const weft_allocator *allocator) {
     for (size_t id = 1; id <= types->last_id; id++)
         if (types->by_id[id]) weft_type_free(types->by_id[id], allocator);
     array_free(allocator, &types->by_name);
+    weft_free(allocator, load_relaxed(&types->agents), sizeof(Agents));
     weft_free(allocator, types->by_id, TYPE_IDS * sizeof *types->by_id);
 }
 

@@ -7,6 +7,7 @@
 
 #include "../../include/weft/type.h"
 #include "../base/array.h"
+#include "agent.h"
 
 enum { TYPE_IDS = WEFT_MAX_TYPES + 1 };
 
@@ -19,9 +20,10 @@ typedef struct Type {
     bool retired;
 } Type;
 
-/// Any thread reads `by_id`. The rest is the bus thread's.
+/// Any thread reads `by_id` and `agents`. The rest is the bus thread's.
 typedef struct Types {
     const Type **by_id;
+    _Atomic(Agents *) agents; // NULL until the bus is first recorded.
     ARRAY(const Type *) by_name;
     uint32_t batched_count; // Retired ones too.
     uint32_t last_id;

@@ -43,7 +43,8 @@ typedef struct weft_loop_desc {
     /// Runs the items from `begin` up to `end`. `writer` is the call's until it returns.
     void (*run)(weft_writer *writer, size_t begin, size_t end, void *user);
     void *user;
-    size_t grain; ///< The most items in one call. Zero: enough for about 16 calls per thread.
+    size_t grain;     ///< The most items in one call. Zero: enough for about 16 calls per thread.
+    const char *name; ///< For recordings; see weft_fork_named.
 } weft_loop_desc;
 
 /// Runs a loop on all threads and returns when it is done, with every job that it started. Its
@@ -67,6 +68,7 @@ typedef struct weft_job_desc {
     /// Run it outside the frame. Its events are outside events, as if from weft_writer_open. It can
     /// follow only background jobs, and only those can follow it.
     bool background;
+    const char *name; ///< For recordings; see weft_fork_named.
 } weft_job_desc;
 
 /// Starts a job whose events appear at this place in `writer`'s order, whenever it runs. It has

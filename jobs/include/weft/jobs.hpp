@@ -25,7 +25,7 @@ class Jobs : public detail::Owner<weft_jobs, weft_jobs_destroy> {
 /// a `weft_writer *` after that. All threads call the one `body`.
 template <class F>
 weft_result parallel_for(weft_jobs *jobs, weft_writer *writer, size_t count, F &&body,
-                         size_t grain = 0) noexcept {
+                         size_t grain = 0, const char *name = nullptr) noexcept {
     constexpr bool each = std::is_invocable_v<F &, size_t>,
                    each_writes = std::is_invocable_v<F &, size_t, weft_writer *>;
     constexpr bool range = std::is_invocable_v<F &, size_t, size_t>,
@@ -47,12 +47,13 @@ weft_result parallel_for(weft_jobs *jobs, weft_writer *writer, size_t count, F &
     auto call = [](weft_writer *own, size_t begin, size_t end, void *user) noexcept {
         detail::borrowed<decltype(run)>(user)(own, begin, end);
     };
-    weft_loop_desc desc = {count, call, &run, grain};
+    weft_loop_desc desc = {count, call, &run, grain, name};
     return weft_jobs_loop(jobs, writer, &desc);
 }
 
-/// weft_jobs_start. `job` takes nothing, or a `weft_writer *`, and `desc` gives `after`, `id` and
-/// `background`. A job that holds more than one pointer is moved to the heap until it has run.
+/// weft_jobs_start. `job` takes nothing, or a `weft_writer *`, and `desc` gives `after`, `id`,
+/// `background` and `name`. A job that holds more than one pointer is moved to the heap until it
+/// has run.
 template <class F>
 weft_result start(weft_jobs *jobs, weft_writer *writer, F job, weft_job_desc desc = {}) noexcept {
     static_assert(std::is_invocable_v<F &> || std::is_invocable_v<F &, weft_writer *>,

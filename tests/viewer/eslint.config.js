@@ -1,0 +1,26 @@
+import js from "@eslint/js";
+
+export default [
+  js.configs.recommended,
+  {
+    // The page's scripts share one scope, and the type check finds any name that is not in it.
+    files: ["tools/trace/page/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: {
+      "no-undef": "off",
+      "no-unused-vars": ["error", { vars: "local" }],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML", "write"].map((property) => ({
+          property,
+          message: "Text from a recording must stay text.",
+        })),
+      ],
+    },
+  },
+  {
+    files: ["tests/viewer/*.js"],
+    languageOptions: { globals: { process: "readonly", Buffer: "readonly", URL: "readonly" } },
+  },
+  { rules: { eqeqeq: "error", "prefer-const": "error" } },
+];

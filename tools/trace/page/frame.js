@@ -1,0 +1,208 @@
+// Lists of events: those of one frame, and those of the whole run that have one value.
+"use strict";
+
+const PAGE_ROWS = 300;
+
+/** Numbers are compared by value, so that 15.0 is 15. @param {string} has @param {string} typed */
+function sameValue(has, typed) {
+  if (has.toLowerCase() === typed.toLowerCase()) return true;
+  return (
+    has !== "" && typed !== "" && Math.abs(Number(has)) < 2 ** 53 && Number(has) === Number(typed)
+  );
+}
+
+/**
+ * Each word is FIELD=VALUE, key=VALUE, or a value that any field may have. All must hold.
+ * @param {Run} run @param {string} filter @returns {(event: number) => boolean}
+ */
+function parseFilter(run, filter) {
+  const words = [...filter.matchAll(/(?:([^\s=,]+)\s*=\s*)?(?:"([^"]*)"|([^\s,]+))/g)];
+  return (event) =>
+    words.every(([, name, quoted, plain]) =>
+      run.type(event).fields.some((field) => {
+        if (name && name !== field.name && !(name === "key" && field.key)) return false;
+        const has = run.value(event, field),
+          typed = quoted ?? plain;
+        return field.kind === TEXT && !name
+          ? has.toLowerCase().includes(typed.toLowerCase())
+          : sameValue(has, typed);
+      }),
+    );
+}
+
+/** @param {string} name @param {string} label @param {string} hint */
+function searchBox(name, label, hint) {
+  const box = html("input", {
+    type: "search",
+    id: name,
+    value: placed(name) ?? "",
+    placeholder: hint,
+  });
+  box.onchange = () => go({ [name]: box.value.trim(), skip: null });
+  return html("label", { class: "faint" }, `${label} `, box);
+}
+
+/**
+ * A page of the events, beside the panel of the one that is picked.
+ * @param {Run} run @param {number[]} events @param {Child[]} tools @param {(event: number) => string} heading @param {string} otherwise
+ * @returns {View}
+ */
+function listView(run, events, tools, heading, otherwise) {
+  const frame = placedFrame(run),
+    picked = frame ? run.find(frame, placed("event") ?? "") : -1,
+    nth = events.indexOf(picked);
+  const skip = clamp(
+    placedNumber("skip", Math.max(0, nth - (nth % PAGE_ROWS))),
+    0,
+    Math.max(0, events.length - 1),
+  );
+  const page = events.slice(skip, skip + PAGE_ROWS),
+    list = html("div", { class: "scroll", id: "list" });
+  page.forEach((event, i) => {
+    if (!i || heading(event) !== heading(page[i - 1]))
+      list.append(html("div", { class: "wave" }, heading(event)));
+    list.append(eventRow(run, event, event === picked));
+  });
+  const pick = (/** @type {number | undefined} */ event, changes = {}) => {
+    if (event !== undefined && event >= 0) go({ ...eventPlace(run, event), ...changes });
+  };
+  const jump = { view: "frame", type: null, filter: null };
+  const turn = (/** @type {number} */ by) => () =>
+    go({ skip: clamp(skip + by, 0, events.length - 1) });
+  const count =
+    events.length > PAGE_ROWS
+      ? span(
+          "last faint",
+          `${counted(skip + 1)} to ${counted(skip + page.length)} of ${counted(events.length, "event")} `,
+          button("↑", "Earlier events", turn(-PAGE_ROWS)),
+          button("↓", "Later events", turn(PAGE_ROWS)),
+        )
+      : span("last faint", counted(events.length, "event"));
+  return {
+    content: [
+      html(
+        "section",
+        {},
+        html("div", { class: "tools" }, ...tools, count),
+        events.length ? list : html("p", { class: "empty" }, otherwise),
+      ),
+      html(
+        "aside",
+        {},
+        ...(picked < 0
+          ? [html("p", { class: "faint" }, "Pick an event to see its fields, causes and effects.")]
+          : eventPanel(run, picked, {})),
+      ),
+    ],
+    keys: {
+      ArrowDown: () => pick(events[nth < 0 ? skip : nth + 1]),
+      ArrowUp: () => pick(events[nth - 1]),
+      c: () => picked >= 0 && pick(run.cause(picked), jump),
+      e: () => picked >= 0 && pick(run.effects(picked, 1)[0], jump),
+      "/": () =>
+        document
+          .querySelector("main")
+          ?.querySelector(/** @type {"input"} */ ("[type=search]"))
+          ?.focus(),
+    },
+    help: [
+      ["↑ ↓", "pick an event"],
+      ["c", "its cause"],
+      ["e", "its first effect"],
+      ["/", "filter"],
+    ],
+    shown: () => list.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
+  };
+}
+
+/** @param {Run} run @returns {View} */
+function frameView(run) {
+  const frame = placedFrame(run),
+    wanted = placed("type"),
+    passes = parseFilter(run, placed("filter") ?? "");
+  const events = [],
+    names = new Set(wanted ? [wanted] : []);
+  for (let event = frame?.begin ?? 0; event < (frame?.end ?? 0); event++) {
+    const { name } = run.type(event);
+    names.add(name);
+    if ((!wanted || name === wanted) && passes(event)) events.push(event);
+  }
+  const number = html("input", {
+    type: "number",
+    id: "frame",
+    min: 0,
+    value: frame?.number ?? placed("frame") ?? 0,
+  });
+  number.onchange = () => go({ frame: number.value, at: null, event: null, skip: null });
+  const types = html(
+    "select",
+    { id: "type", "aria-label": "Type" },
+    html("option", { value: "" }, "All types"),
+    ...[...names].sort().map((name) => html("option", { value: name }, visible(name))),
+  );
+  types.value = wanted ?? "";
+  types.onchange = () => go({ type: types.value, skip: null });
+  const step = (/** @type {number} */ by) => () =>
+    go(framePlace(run, run.frameAt(clamp((frame?.at ?? 0) + by, 0, run.about.frames - 1))));
+  const heading = (/** @type {number} */ event) => {
+    const { dispatch, wave } = run.head(event);
+    return dispatch ? `Dispatch ${dispatch}, wave ${wave}` : `Wave ${wave}`;
+  };
+  const view = listView(
+    run,
+    events,
+    [
+      button("←", "Previous frame", step(-1)),
+      html("label", { class: "faint" }, "Frame ", number),
+      button("→", "Next frame", step(1)),
+      types,
+      searchBox("filter", "Filter", "amount=15, key=7, or a value"),
+      frame &&
+        !frame.whole &&
+        span("bad", `Not in full detail: write the page with --frames ${frame.number}`),
+    ],
+    heading,
+    frame ? "No event here matches." : "The recording has no such frame.",
+  );
+  return {
+    ...view,
+    keys: { ...view.keys, ArrowLeft: step(-1), ArrowRight: step(1) },
+    help: [["← →", "frame"], ...view.help],
+  };
+}
+
+/** A value is sought in keys and in fields of the same name, or on request in all. @param {Run} run @returns {View} */
+function followView(run) {
+  const typed = placed("value") ?? "",
+    name = placed("field"),
+    anywhere = placed("anywhere") !== null;
+  const value = /^(0x[\da-f]+|[-+]?\d+)$/i.test(typed) ? String(BigInt(typed)) : null;
+  const sought = new Map(
+    run.about.types.map((type) => [
+      type,
+      type.fields.filter(
+        (field) => isWholeNumber(field) && (anywhere || field.key || field.name === name),
+      ),
+    ]),
+  );
+  const events = [];
+  for (let event = 0; value && event < run.count; event++)
+    if (sought.get(run.type(event))?.some((field) => run.value(event, field) === value))
+      events.push(event);
+  const box = html("input", { type: "checkbox", id: "anywhere" });
+  box.checked = anywhere;
+  box.onchange = () => go({ anywhere: box.checked ? 1 : null, skip: null });
+  return listView(
+    run,
+    events,
+    [
+      searchBox("value", "Follow", "a whole number, such as an entity"),
+      span("faint", name ? `in keys, and in fields named ${visible(name)}` : "in keys"),
+      html("label", { class: "faint" }, box, " in every field"),
+    ],
+    (event) => `Frame ${run.head(event).frame.number}`,
+    value
+      ? "No event on this page has that value there."
+      : "Type a whole number, or press “follow” beside a field of an event.",
+  );
+}
