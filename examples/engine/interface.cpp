@@ -48,10 +48,8 @@ void Interface::build(const Game &game, weft_size size, Picture &picture) {
         picture.lists.emplace_back(data.CmdLists[i]->CloneOutput(), IM_DELETE<ImDrawList>);
 }
 
-void Interface::start() {
-    ImGui_ImplOpenGL3_Init("#version 330 core");
-    ImGui_ImplOpenGL3_CreateDeviceObjects();
-    ready_.set_value();
+bool Interface::try_start() {
+    return ImGui_ImplOpenGL3_Init("#version 330 core") && ImGui_ImplOpenGL3_CreateDeviceObjects();
 }
 
 void Interface::draw(const Picture &picture, weft_size size) {

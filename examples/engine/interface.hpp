@@ -3,7 +3,6 @@
 
 #include "game.hpp"
 
-#include <future>
 #include <imgui.h>
 #include <memory>
 #include <weft/render.hpp>
@@ -19,12 +18,10 @@ class Interface {
 
     explicit Interface(weft_bus *bus);
 
-    /// Returns once the render thread has set ImGui up.
-    void await_renderer() { ready_.get_future().wait(); }
     void build(const Game &game, weft_size size, Picture &picture);
 
     // The render thread's.
-    void start();
+    bool try_start();
     void draw(const Picture &picture, weft_size size);
     void stop();
 
@@ -32,7 +29,6 @@ class Interface {
     weft_verdict take_mouse(const weft_event *event);
 
     std::unique_ptr<ImGuiContext, void (*)(ImGuiContext *)> context_;
-    std::promise<void> ready_;
     std::vector<std::string> log_;
     bool down_ = false, clicked_ = false;
     weft::Subscription mouse_, notices_;

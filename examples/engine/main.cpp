@@ -32,7 +32,6 @@ int main(int argc, char **argv) {
     desc.height = int32_t(Physics::HEIGHT);
     weft::Window<Picture> window(bus, ui, desc);
     if (!window) return 1;
-    ui.await_renderer();
 
     auto due = std::chrono::steady_clock::now();
     while (weft_window_poll(window) && weft_bus_frame(bus) < frames) {

@@ -386,7 +386,7 @@ TEST(reader, misuse_is_named) {
         weft_result code;
     } cases[] = {{weft_typeof(Stranger), {0}, WEFT_UNREGISTERED},
                  {weft_typeof(Note), {.parts = 2}, WEFT_INVALID},
-                 {weft_typeof(Hit), {.parts = WEFT_MAX_PARTS + 1}, WEFT_INVALID},
+                 {weft_typeof(Hit), {.parts = WEFT_MAX_READER_PARTS + 1}, WEFT_INVALID},
                  {weft_typeof(Other), {.name = ""}, WEFT_INVALID},
                  {weft_typeof(Other), {.name = "taken"}, WEFT_CONFLICT},
                  {&command, {0}, WEFT_CONFLICT}};

@@ -156,7 +156,7 @@ static weft_outlet *sounds;
 
 static void open_sounds(uint32_t frames) {
     weft_outlet_create(bus, NULL, &sounds);
-    CHECK_OK(weft_outlet_skip_repeats(sounds, frames));
+    CHECK_OK(weft_outlet_skip_resimulated(sounds, frames));
     weft_subscribe(bus, Note, .outlet = sounds);
     weft_subscribe(bus, Spark, .outlet = sounds);
     weft_subscribe(bus, Alarm, .outlet = sounds);
@@ -204,7 +204,7 @@ TEST(repeats, a_new_match_a_retry_and_frames_too_far_back_pass_everything) {
     go_back();
     play("1");
     CHECK_SEEN("1 1 1 1 1");
-    CHECK_EQ(weft_outlet_skip_repeats(sounds, 4097), WEFT_INVALID);
+    CHECK_EQ(weft_outlet_skip_resimulated(sounds, 4097), WEFT_INVALID);
 }
 
 TEST(repeats, what_a_muted_outlet_missed_comes_in_the_next_run) {

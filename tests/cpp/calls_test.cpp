@@ -98,10 +98,10 @@ TEST(cpp_calls, loops_and_jobs_take_lambdas_and_keep_their_order) {
     weft_job first, second;
     weft_job_desc desc{};
     desc.id = &first;
-    weft::start(
+    weft::start_job(
         jobs, writer, [one = 1U] { weft::emit(Note{one}); }, desc);
     desc = {nullptr, nullptr, &first, 1, &second, false, nullptr};
-    weft::start(
+    weft::start_job(
         jobs, writer,
         [two = std::make_unique<uint32_t>(2)](weft_writer *own) { weft::publish(own, Note{*two}); },
         desc);

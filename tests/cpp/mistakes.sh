@@ -63,7 +63,7 @@ refuses_call 'Use an event of plain data' 'weft_post_value(bus, Gift, &gift)'
 refuses_call 'Use an event of plain data' 'weft_publish_value(out, Gift, &gift)'
 refuses_call 'Keep this callback in a variable' 'int n = 0; weft::set_gate(bus, [&](const weft_type &) { return n; })'
 refuses_call "A loop's body takes" 'weft::parallel_for(nullptr, out, 9, [] {})'
-refuses_call 'A job takes nothing' 'weft::start(nullptr, out, [](int) {})'
+refuses_call 'A job takes nothing' 'weft::start_job(nullptr, out, [](int) {})'
 refuses 'Leave out batched()' 'WEFT_DEFINE(Gift, .batched());'
 refuses 'Send a handle' 'struct Big { char bytes[40000]; }; WEFT_DECLARE(Big); auto *type = weft::type_of<Big>();'
 # This one is found inside two macros, and clang shows every step of each.

@@ -26,6 +26,6 @@ WEFT_EVENT(Say);
 
 void use(weft_bus *bus, weft_jobs *jobs) {
     auto hearing = weft::subscribe<Say>(bus, [](const Say &) {});
-    weft::start(jobs, weft_bus_writer(bus),
-                [bus, jobs] { weft::post(bus, Say{jobs ? "a" : "b"}); });
+    weft::start_job(jobs, weft_bus_writer(bus),
+                    [bus, jobs] { weft::post(bus, Say{jobs ? "a" : "b"}); });
 }

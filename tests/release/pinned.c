@@ -283,7 +283,7 @@ SIZE(weft_loop_desc, 40); AT(weft_loop_desc, count, 0, 8); AT(weft_loop_desc, ru
 AT(weft_loop_desc, user, 16, 8); AT(weft_loop_desc, grain, 24, 8);
 SIZE(weft_job, 8); AT(weft_job, id, 0, 8);
 SIZE(weft_reader_desc, 24); AT(weft_reader_desc, parts, 0, 4); AT(weft_reader_desc, max_events, 8, 8);
-AT(weft_reader_desc, name, 16, 8); IS(WEFT_MAX_PARTS, 4096);
+AT(weft_reader_desc, name, 16, 8); IS(WEFT_MAX_READER_PARTS, 4096);
 SIZE(weft_slice, 24); AT(weft_slice, payloads, 0, 8); AT(weft_slice, count, 8, 8); AT(weft_slice, first, 16, 8);
 SIZE(weft_waker, 16); AT(weft_waker, wake, 0, 8); AT(weft_waker, user, 8, 8);
 SIZE(weft_job_desc, 56); AT(weft_job_desc, background, 40, 1);
@@ -425,7 +425,7 @@ FUNCTION(weft_bus_rewind, weft_result, weft_bus *, const void *, size_t);
 FUNCTION(weft_bus_is_resimulating, bool, const weft_bus *);
 FUNCTION(weft_bus_end_resimulation, void, weft_bus *);
 FUNCTION(weft_bus_hold_outside, void, weft_bus *, bool);
-FUNCTION(weft_outlet_skip_repeats, weft_result, weft_outlet *, uint32_t);
+FUNCTION(weft_outlet_skip_resimulated, weft_result, weft_outlet *, uint32_t);
 FUNCTION(weft_scene_save, weft_result, const weft_scene *, void *, size_t, size_t *);
 FUNCTION(weft_scene_restore, weft_result, weft_scene *, const void *, size_t);
 FUNCTION(weft_recorder_checkpoint, weft_result, weft_recorder *, const void *, size_t);

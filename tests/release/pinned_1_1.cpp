@@ -129,8 +129,8 @@ void other_libraries(weft_bus *bus, weft_jobs *jobs, weft_scene *scene, Hooks &h
     auto job = [](weft_writer *) {};
     gives<weft_result>(weft::parallel_for(jobs, writer, 1, range, 1));
     gives<weft_result>(weft::parallel_for(jobs, writer, 1, range, 1, "name"));
-    gives<weft_result>(weft::start(jobs, writer, [] {}));
-    gives<weft_result>(weft::start(jobs, writer, job, weft_job_desc{}));
+    gives<weft_result>(weft::start_job(jobs, writer, [] {}));
+    gives<weft_result>(weft::start_job(jobs, writer, job, weft_job_desc{}));
     gives<weft_result>(weft::register_components<Moved>(scene));
     gives<weft_result>(weft::spawn(scene, writer, {}, Moved{}));
     gives<weft_result>(weft::add(scene, writer, 1, Moved{}));

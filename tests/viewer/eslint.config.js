@@ -20,7 +20,7 @@ export default [
   },
   {
     files: ["tests/viewer/*.js"],
-    languageOptions: { globals: { process: "readonly", Buffer: "readonly", URL: "readonly" } },
+    languageOptions: { globals: { process: "readonly", setTimeout: "readonly", URL: "readonly" } },
   },
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
 ];

@@ -6,7 +6,7 @@
 
 enum { QUEUED_CHUNKS = 64, CHUNK_BYTES = 512 << 10 };
 
-#define CHUNK_SECONDS 0.25 // About what a crash loses.
+#define CHUNK_SECONDS 0.25 // A crash loses the open chunk, and any not yet written.
 #define CALL "weft_recorder_create"
 
 struct weft_recorder {

@@ -48,7 +48,7 @@ WEFT_API void weft_outlet_set_muted(weft_outlet *outlet, bool muted);
 /// is simulated again, the outlet then passes only the events that no earlier run of that frame
 /// gave it, going by their type and listed fields. Critical types and `latest` subscriptions always
 /// pass. Thread: the bus thread. Errors: WEFT_INVALID, WEFT_NO_MEMORY.
-WEFT_API weft_result weft_outlet_skip_repeats(weft_outlet *outlet, uint32_t frames);
+WEFT_API weft_result weft_outlet_skip_resimulated(weft_outlet *outlet, uint32_t frames);
 
 WEFT_END_C
 #endif

@@ -12,7 +12,7 @@
 
 WEFT_BEGIN_C
 
-enum { WEFT_MAX_PARTS = 4096 };
+enum { WEFT_MAX_READER_PARTS = 4096 };
 
 typedef struct weft_reader weft_reader;
 

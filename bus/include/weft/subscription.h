@@ -54,7 +54,7 @@ typedef struct weft_subscription_desc {
     uint64_t key;          ///< Only events with this key.
     bool keyed;            ///< Set it if `key` may be zero.
     const void *owner;     ///< For weft_unsubscribe_owner.
-    const char *name;      ///< For the profiler. It must live as long as the subscription.
+    const char *name;      ///< For profiles and recordings. It must outlast the subscription.
     /// Called once with `user` when the subscription has ended, however that happened, as soon as
     /// no handler is running. It may do what a handler may. If subscribing fails, it is never
     /// called.

@@ -1,7 +1,8 @@
 // Publishing: writers, forks and posts. Include <weft/weft.h> rather than this file.
 //
 // No call in this file blocks, locks, allocates, logs or enters the kernel. A failure is returned
-// at once, and is counted and logged by the next dispatch.
+// at once, and is counted and logged by the next dispatch. Rule 10 of the manual has two
+// exceptions: a thread's first call on some systems, and a post that wakes a sleeping bus thread.
 #ifndef WEFT_WRITER_H
 #define WEFT_WRITER_H
 

@@ -78,8 +78,8 @@ void weft_outlet_set_muted(weft_outlet *outlet, bool muted) {
     outlet->muted = muted;
 }
 
-weft_result weft_outlet_skip_repeats(weft_outlet *outlet, uint32_t frames) {
-    const char *call = "weft_outlet_skip_repeats";
+weft_result weft_outlet_skip_resimulated(weft_outlet *outlet, uint32_t frames) {
+    const char *call = "weft_outlet_skip_resimulated";
     const Outlets *home = outlet->home;
     if (frames > MOST_ROLLBACK_FRAMES)
         return weft_fail(home->reporter, WEFT_INVALID, call, NULL, "frames is past %d",

@@ -13,7 +13,7 @@ weft_reader *weft_readers_find(const Dispatcher *dispatcher, const char *name) {
 }
 
 static const char *objection_to_reader(const Type *type, const weft_reader_desc *desc) {
-    if (desc->parts > WEFT_MAX_PARTS) return "parts must be at most 4096";
+    if (desc->parts > WEFT_MAX_READER_PARTS) return "parts must be at most 4096";
     if (desc->parts > 1 && !type->desc.key.space) return "parts need a type that has a key";
     if (desc->max_events > INT32_MAX) return "max_events must be less than 2^31";
     if (desc->name && (!desc->name[0] || strlen(desc->name) > WEFT_MAX_NAME_BYTES))

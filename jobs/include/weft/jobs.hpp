@@ -55,7 +55,8 @@ weft_result parallel_for(weft_jobs *jobs, weft_writer *writer, size_t count, F &
 /// `background` and `name`. A job that holds more than one pointer is moved to the heap until it
 /// has run.
 template <class F>
-weft_result start(weft_jobs *jobs, weft_writer *writer, F job, weft_job_desc desc = {}) noexcept {
+weft_result start_job(weft_jobs *jobs, weft_writer *writer, F job,
+                      weft_job_desc desc = {}) noexcept {
     static_assert(std::is_invocable_v<F &> || std::is_invocable_v<F &, weft_writer *>,
                   "A job takes nothing, or a `weft_writer *`.");
     static constexpr bool fits_in_user =

@@ -12,6 +12,11 @@ const FROM_FRAME = -2,
   FROM_OUTSIDE = -3,
   MOST_LINKS = 200;
 
+/** Picks a type, or none, and fits the picture to it. @param {number | string | null} node */
+function nodePlace(node) {
+  return { node, zoom: null, x: null, y: null };
+}
+
 /** @param {string} text */
 function point(text) {
   const [x, y] = text.replace("e,", "").split(",").map(Number);
@@ -58,7 +63,7 @@ function linkTree(run, type, upward) {
         html(
           "li",
           {},
-          other >= 0 ? link({ node: other }, {}, typeLabel(types[other].name)) : origin,
+          other >= 0 ? link(nodePlace(other), {}, typeLabel(types[other].name)) : origin,
           agent &&
             span(
               "faint",
@@ -85,11 +90,10 @@ function drawNode(run, node, picked) {
   if (node.name[0] === "t") {
     const type = run.about.types[number],
       ignored = type.unhandled === type.events;
-    box.style.stroke = ignored ? "var(--bad)" : colour(type.name);
     return svg(
       "a",
       {
-        href: address({ node: number }),
+        href: address(nodePlace(number)),
         id: node.name,
         class: number === picked ? "picked" : ignored ? "unhandled" : "type",
       },
@@ -151,9 +155,27 @@ function drawGraph(run, layout, picked, lit) {
       ),
     );
 
-  let zoom = placedNumber("zoom", 1),
-    x = placedNumber("x", width / 2),
-    y = placedNumber("y", -height / 2);
+  // Until the reader moves it, the picture fits what is lit.
+  const shown = nodes
+    .filter((node) => picked < 0 || names.has(node.name))
+    .map((node) => point(node.pos));
+  const [across, down] = [0, 1].map((axis) => {
+    const places = shown.map((place) => place[axis]),
+      least = Math.min(...places),
+      most = Math.max(...places);
+    return { middle: (least + most) / 2, size: most - least };
+  });
+  const fits =
+    picked < 0 || !shown.length
+      ? { zoom: 1, x: width / 2, y: -height / 2 }
+      : {
+          zoom: Math.max(1, Math.min(width / (across.size + 500), height / (down.size + 200))),
+          x: across.middle,
+          y: down.middle,
+        };
+  let zoom = placedNumber("zoom", fits.zoom),
+    x = placedNumber("x", fits.x),
+    y = placedNumber("y", fits.y);
   const aim = () => {
     zoom = clamp(zoom, 0.5, 50);
     const [w, h] = [Math.max(width + 30, 600) / zoom, Math.max(height + 30, 400) / zoom];
@@ -188,7 +210,7 @@ function drawGraph(run, layout, picked, lit) {
   picture.onclick = (event) => {
     const id = event.target instanceof Element && event.target.closest("a")?.id;
     event.preventDefault();
-    go({ node: id ? id.slice(1) : null });
+    go(nodePlace(id ? id.slice(1) : null));
   };
   return {
     picture,
@@ -212,7 +234,7 @@ function typeTable(run) {
       html(
         "tr",
         {},
-        html("td", {}, link({ node }, {}, typeLabel(type.name))),
+        html("td", {}, link(nodePlace(node), {}, typeLabel(type.name))),
         html(
           "td",
           { class: "number bad" },
@@ -226,7 +248,7 @@ function typeTable(run) {
     html(
       "p",
       { class: "faint" },
-      "Boxes are types of event, with how many there were. Purple names are the handlers that get them, and green boxes are jobs. Red types were never handled. Pick a type to see what leads to it.",
+      "Blue boxes are types of event, with how many there were. Purple names are the handlers that get them, and green boxes are jobs. Red types were never handled. Pick a type to see what leads to it.",
     ),
     html("h3", {}, "Types"),
     html("table", {}, ...rows),
@@ -239,7 +261,7 @@ function typePanel(run, type, causes, effects) {
   while (example < run.count && run.type(example) !== type) example++;
   const handlers = run.about.agents.filter((agent) => agent.handles === type.name);
   return [
-    html("p", {}, link({ node: null }, { class: "faint" }, "← All types")),
+    html("p", {}, link(nodePlace(null), { class: "faint" }, "← All types")),
     html("h2", {}, visible(type.name)),
     html(
       "p",
@@ -305,7 +327,7 @@ function flowView(run) {
         ...(type ? typePanel(run, type, trees[0].list, trees[1].list) : typeTable(run)),
       ),
     ],
-    keys: { ...graph?.keys, Escape: () => go({ node: null }) },
+    keys: { ...graph?.keys, Escape: () => go(nodePlace(null)) },
     help: [
       ["Tab Enter", "pick a type"],
       ["+ - 0", "zoom"],

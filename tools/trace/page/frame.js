@@ -1,7 +1,8 @@
 // Lists of events: those of one frame, and those of the whole run that have one value.
 "use strict";
 
-const PAGE_ROWS = 300;
+const PAGE_ROWS = 300,
+  LONGEST_ROW = 12;
 
 /** Numbers are compared by value, so that 15.0 is 15. @param {string} has @param {string} typed */
 function sameValue(has, typed) {
@@ -45,9 +46,10 @@ function searchBox(name, label, hint) {
 /**
  * A page of the events, beside the panel of the one that is picked.
  * @param {Run} run @param {number[]} events @param {Child[]} tools @param {(event: number) => string} heading @param {string} otherwise
+ * @param {Map<number, number>} folded How many events are left out behind an event.
  * @returns {View}
  */
-function listView(run, events, tools, heading, otherwise) {
+function listView(run, events, tools, heading, otherwise, folded = new Map()) {
   const frame = placedFrame(run),
     picked = frame ? run.find(frame, placed("event") ?? "") : -1,
     nth = events.indexOf(picked);
@@ -62,6 +64,16 @@ function listView(run, events, tools, heading, otherwise) {
     if (!i || heading(event) !== heading(page[i - 1]))
       list.append(html("div", { class: "wave" }, heading(event)));
     list.append(eventRow(run, event, event === picked));
+    const more = folded.get(event),
+      { name } = run.type(event);
+    if (more)
+      list.append(
+        link(
+          { type: name, skip: null },
+          { class: "more" },
+          `and ${counted(more)} more ${visible(name)}`,
+        ),
+      );
   });
   const pick = (/** @type {number | undefined} */ event, changes = {}) => {
     if (event !== undefined && event >= 0) go({ ...eventPlace(run, event), ...changes });
@@ -73,11 +85,17 @@ function listView(run, events, tools, heading, otherwise) {
     events.length > PAGE_ROWS
       ? span(
           "last faint",
-          `${counted(skip + 1)} to ${counted(skip + page.length)} of ${counted(events.length, "event")} `,
+          `${counted(skip + 1)} to ${counted(skip + page.length)} of ${counted(events.length, folded.size ? "row" : "event")} `,
           button("↑", "Earlier events", turn(-PAGE_ROWS)),
           button("↓", "Later events", turn(PAGE_ROWS)),
         )
-      : span("last faint", counted(events.length, "event"));
+      : span(
+          "last faint",
+          counted(
+            [...folded.values()].reduce((sum, more) => sum + more, events.length),
+            "event",
+          ),
+        );
   return {
     content: [
       html(
@@ -115,6 +133,34 @@ function listView(run, events, tools, heading, otherwise) {
   };
 }
 
+/**
+ * Keeps a busy type from hiding the rest of a frame: of a long row of one type in one wave, only
+ * the first few and the picked one stay.
+ * @param {Run} run @param {number[]} events @param {number} picked
+ */
+function fold(run, events, picked) {
+  /** @type {Map<number, number>} */
+  const folded = new Map();
+  /** @type {number[]} */
+  const kept = [];
+  for (let begin = 0, end = 0; begin < events.length; begin = end) {
+    const type = run.type(events[begin]),
+      { wave } = run.head(events[begin]);
+    while (
+      end < events.length &&
+      run.type(events[end]) === type &&
+      run.head(events[end]).wave === wave
+    )
+      end++;
+    for (let i = begin; i < end; i++) {
+      const last = kept.at(-1) ?? 0;
+      if (end - begin <= LONGEST_ROW || i - begin < 4 || events[i] === picked) kept.push(events[i]);
+      else folded.set(last, (folded.get(last) ?? 0) + 1);
+    }
+  }
+  return { kept, folded };
+}
+
 /** @param {Run} run @returns {View} */
 function frameView(run) {
   const frame = placedFrame(run),
@@ -148,9 +194,13 @@ function frameView(run) {
     const { dispatch, wave } = run.head(event);
     return dispatch ? `Dispatch ${dispatch}, wave ${wave}` : `Wave ${wave}`;
   };
+  const { kept, folded } =
+    frame && !wanted && !placed("filter")
+      ? fold(run, events, run.find(frame, placed("event") ?? ""))
+      : { kept: events, folded: undefined };
   const view = listView(
     run,
-    events,
+    kept,
     [
       button("←", "Previous frame", step(-1)),
       html("label", { class: "faint" }, "Frame ", number),
@@ -163,6 +213,7 @@ function frameView(run) {
     ],
     heading,
     frame ? "No event here matches." : "The recording has no such frame.",
+    folded,
   );
   return {
     ...view,

@@ -48,7 +48,8 @@ function framePlace(run, frame) {
 
 /** @param {Run} run */
 function placedFrame(run) {
-  const at = placedNumber("at", run.findFrame(placedNumber("frame", run.cell(0, COLUMN.first))));
+  const start = run.about.window?.[0] ?? run.cell(0, COLUMN.first);
+  const at = placedNumber("at", run.findFrame(placedNumber("frame", start)));
   return at >= 0 && at < run.about.frames ? run.frameAt(Math.floor(at)) : null;
 }
 

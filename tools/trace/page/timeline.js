@@ -5,6 +5,13 @@ const GUTTER = 210,
   MARGIN = 90,
   RULER = 28;
 
+const MARKS = [
+  { name: "late", colour: "#f2c265", cell: COLUMN.late },
+  { name: "dropped", colour: "#ff7a7a", cell: COLUMN.dropped },
+  { name: "carried", colour: "#ffa060", cell: COLUMN.carried },
+  { name: "rolled back", colour: "#b9a4ff", cell: COLUMN.abandoned },
+];
+
 /** @typedef {{name: string, colour: string, cell: number, height: number, most: number}} Track */
 
 /** @param {Run} run @returns {Track[]} */
@@ -20,12 +27,7 @@ function tracksOf(run) {
       most = Math.max(most, run.cell(column, cell));
     return { name, colour, cell, height, most };
   };
-  const tracks = [
-    track("late", "#f2c265", COLUMN.late, 18),
-    track("dropped", "#ff7a7a", COLUMN.dropped, 18),
-    track("carried", "#ffa060", COLUMN.carried, 18),
-    track("frames rolled back", "#b9a4ff", COLUMN.abandoned, 18),
-  ];
+  const tracks = MARKS.map((mark) => track(mark.name, mark.colour, mark.cell, 18));
   if (!run.about.whole) tracks.unshift(track("frames in full detail", "#56c596", COLUMN.whole, 18));
   for (let nth = 0; COLUMN.counts + nth < run.about.width; nth++) {
     const types = run.about.types.filter((type) => type.track === nth);
@@ -181,7 +183,10 @@ class Timeline {
       (sum, { cell }) => sum + (cell < COLUMN.counts ? 0 : run.cell(this.cursor, cell)),
       0,
     );
-    this.label.textContent = `${first === last ? `Frame ${first}` : `Frames ${first} to ${last}`}: ${counted(events, "event")}`;
+    const marks = MARKS.filter(({ cell }) => run.cell(this.cursor, cell)).map(
+      ({ name, cell }) => `, ${counted(run.cell(this.cursor, cell))} ${name}`,
+    );
+    this.label.textContent = `${first === last ? `Frame ${first}` : `Frames ${first} to ${last}`}: ${counted(events, "event")}${marks.join("")}`;
   }
 }
 

@@ -65,10 +65,10 @@ typedef struct weft_replay weft_replay;
 
 /// Opens a recording, or sets `*replay` to NULL. The game must be in the state where it began, or
 /// else seek. Until it is destroyed, the replay feeds in the recorded outside events, and holds
-/// back live ones. Only types that are critical, cosmetic and of WEFT_CATEGORY_APPLICATION stay
-/// live, such as a window's close and resize. It leaves out frames that a rewind abandoned, and
-/// follows the rewinds that the game makes now. Errors: WEFT_UNAVAILABLE, WEFT_DAMAGED, WEFT_NEWER,
-/// WEFT_NO_MEMORY; WEFT_INVALID if filtered.
+/// back live ones. Only types that are all of critical, cosmetic and of WEFT_CATEGORY_APPLICATION
+/// stay live, such as a window's close and resize. It leaves out frames that a rewind abandoned,
+/// and follows the rewinds that the game makes now. Errors: WEFT_UNAVAILABLE, WEFT_DAMAGED,
+/// WEFT_NEWER, WEFT_NO_MEMORY; WEFT_INVALID if filtered.
 WEFT_API weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **replay);
 
 /// Ignores NULL.
