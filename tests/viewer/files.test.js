@@ -1,9 +1,8 @@
 // Recordings that are old, broken, large or hostile.
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { run, sandbox, shows, story, tab, texts, type, view } from "./rig.js";
+import { run, sandbox, shows, story, tab, test, texts, type, view } from "./rig.js";
 
 const MARKUP = '</script><img src=x onerror=alert(1)>&lt;"\\N';
 
@@ -27,7 +26,7 @@ for (const name of ["format-1", "format-1-columns", "format-2"]) {
     await shows(page, "header", new RegExp(` ${lines.length.toLocaleString("en")} events$`));
     await visitEveryView(page);
     await tab(page, "Frame");
-    await shows(page, ".row >> nth=0", new RegExp(`^${lines[0].split("{")[0].split("  ")[0]}`));
+    await shows(page, ".row >> nth=0", new RegExp(`^${lines[0].match(/^\S+ \w+/)[0]}`));
   });
 }
 

@@ -5,29 +5,33 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, afterEach } from "node:test";
+import { test as nodeTest } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const bin = join(process.env.WEFT_BUILD, "bin");
 const folder = mkdtempSync(join(tmpdir(), "weft-viewer-"));
 process.chdir(folder);
+process.on("exit", () => rmSync(folder, { recursive: true }));
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim(),
-  args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-const troubles = [];
+let browser, troubles;
 
-afterEach(async () => {
-  for (const context of browser.contexts()) await context.close();
-  assert.deepEqual(troubles.splice(0), []);
-});
-
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
+/** A test with a browser of its own. */
+export function test(name, body) {
+  nodeTest(name, async () => {
+    troubles = [];
+    browser = await chromium.launch({
+      executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim(),
+      args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    });
+    try {
+      await body();
+    } finally {
+      await browser.close();
+    }
+    assert.deepEqual(troubles, []);
+  });
+}
 
 /** Runs one of Weft's programs, and gives what it printed. */
 export function run(program, words, { status = 0, env } = {}) {

@@ -1,12 +1,16 @@
 // Each view, by mouse and by keyboard.
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { eventually, run, sandbox, shows, story, tab, type, view } from "./rig.js";
+import { eventually, run, sandbox, shows, story, tab, test, type, view } from "./rig.js";
 
 const PICKED = "aside h2";
 
 test("the flow says what leads to a Score in the sandbox", async () => {
   const page = await view([sandbox("game.weft", "--frames", "120")]);
+  const counts = await page
+    .locator("svg path ~ text")
+    .evaluateAll((all) => all.map((text) => `${text.getAttribute("x")} ${text.getAttribute("y")}`));
+  assert.ok(counts.length > 20);
+  assert.equal(new Set(counts).size, counts.length, "each arrow's count has a place of its own");
   await page.locator("svg a", { hasText: "Score" }).click();
   await shows(
     page,

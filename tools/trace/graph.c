@@ -111,7 +111,7 @@ static void print_node(FILE *out, const Survey *survey, const char *node, json_t
 static bool print_graph(FILE *out, const Survey *survey, size_t most) {
     Edges edges = find_edges(survey);
     json_t *printed = json_object();
-    fputs("digraph flow {\n  nodesep=0.18 ranksep=0.2 pack=12 packmode=\"graph\"\n"
+    fputs("digraph flow {\n  rankdir=LR nodesep=0.22 ranksep=0.12\n"
           "  node [shape=box style=filled fillcolor=\"#d8e6ff\" fontname=Courier fontsize=13]\n"
           "  edge [fontname=Courier fontsize=11 arrowsize=0.7]\n",
           out);

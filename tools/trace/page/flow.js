@@ -128,7 +128,7 @@ function drawEdge(edge) {
     label &&
       svg(
         "text",
-        { x: label[0] + 3, y: label[1] + 4, class: "count" },
+        { x: label[0] + 3, y: label[1] + 2, class: "count" },
         counted(Number(edge.label)),
       ),
   );
@@ -169,7 +169,7 @@ function drawGraph(run, layout, picked, lit) {
     picked < 0 || !shown.length
       ? { zoom: 1, x: width / 2, y: -height / 2 }
       : {
-          zoom: Math.max(1, Math.min(width / (across.size + 500), height / (down.size + 200))),
+          zoom: Math.max(1, Math.min(width / (across.size + 280), height / (down.size + 200))),
           x: across.middle,
           y: down.middle,
         };

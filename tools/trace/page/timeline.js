@@ -175,7 +175,7 @@ class Timeline {
       top += track.height;
     }
     for (const gap of run.about.gaps) this.drawFlag(pen, height, gap.at / run.about.stride, "gap");
-    pen.fillStyle = "#ffffff55";
+    pen.fillStyle = this.scale > 4 ? "#ffffff22" : "#ffffff99";
     if (this.cursor + 1 > this.from && this.cursor < this.from + this.length)
       pen.fillRect(this.x(this.cursor), 0, Math.max(2, this.scale), height);
     const [first, last] = [run.cell(this.cursor, COLUMN.first), run.cell(this.cursor, COLUMN.last)];
