@@ -87,6 +87,15 @@ int order_of(const Site *site) {
     return mutated ? mutant_order : site->order;
 }
 
+void begin_history(Shadow &shadow, uint64_t value) {
+    unsigned first = self().atomic_init(shadow.atomic = rl::ctx().atomic_ctor(nullptr));
+    shadow.values[first] = value;
+    // Relacy leaves these unset. It would take the value as seen, and never give it as a stale one.
+    auto &record =
+        static_cast<rl::atomic_data_impl<MODEL_THREADS> *>(shadow.atomic)->history_[first];
+    for (auto &seen : record.first_seen_order_) seen = rl::timestamp_t(-1);
+}
+
 unsigned load(rl::atomic_data *data, int order) {
     return order == SEQ_CST   ? self().atomic_load_seq_cst(data)
            : order == ACQUIRE ? self().atomic_load_acquire(data)
@@ -197,8 +206,7 @@ uint64_t model_atomic(const Site *site, volatile void *object, size_t size, uint
     if (!concurrent || memory == &weft_os_hint) return latest;
 
     Shadow &shadow = shadow_of(uintptr_t(memory));
-    if (!shadow.atomic)
-        shadow.values[self().atomic_init(shadow.atomic = rl::ctx().atomic_ctor(nullptr))] = latest;
+    if (!shadow.atomic) begin_history(shadow, latest);
     int order = order_of(site);
     if (site->operation == MODEL_LOAD) return shadow.values[load(shadow.atomic, order)];
     if (writes)
