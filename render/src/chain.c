@@ -57,12 +57,10 @@ Link weft_chain_enter(GLFWwindow *window, Callback callback) {
     unsigned count = 0, depth = depths[callback]++;
     for (const Link *link = links; link; link = link->next)
         count += link->window == window && link->in_chain >> callback & 1;
-    if (count == 0) return (Link){0};
-    depth %= count;
-    const Link *link = links;
-    while (link->window != window || !(link->in_chain >> callback & 1) || depth--)
-        link = link->next;
-    return *link;
+    depth = count ? depth % count : 0;
+    for (const Link *link = links; link; link = link->next)
+        if (link->window == window && link->in_chain >> callback & 1 && depth-- == 0) return *link;
+    return (Link){0};
 }
 
 void weft_chain_exit(Callback callback) {

@@ -10,7 +10,7 @@
 #include "rig.h"
 
 TEST(cpp_calls, a_subscription_keeps_the_owner_id_and_on_end_that_it_was_given) {
-    weft_subscription id;
+    weft_subscription id{};
     weft_subscription_desc desc{};
     desc.owner = desc.id = &id;
     desc.user = TAG(9);
@@ -101,10 +101,10 @@ TEST(cpp_calls, loops_and_jobs_take_lambdas_and_keep_their_order) {
     weft::start_job(
         jobs, writer, [one = 1U] { weft::emit(Note{one}); }, desc);
     desc = {nullptr, nullptr, &first, 1, &second, false, nullptr};
+    auto owned = std::make_unique<uint32_t>(2);
     weft::start_job(
         jobs, writer,
-        [two = std::make_unique<uint32_t>(2)](weft_writer *own) { weft::publish(own, Note{*two}); },
-        desc);
+        [two = std::move(owned)](weft_writer *own) { weft::publish(own, Note{*two}); }, desc);
     weft::parallel_for(jobs, writer, 2, [](size_t i) { weft::emit(Note{uint32_t(3 + i)}); });
     weft::parallel_for(jobs, writer, 2, [](size_t begin, size_t end, weft_writer *own) {
         while (begin < end) weft::publish(own, Note{uint32_t(5 + begin++)});

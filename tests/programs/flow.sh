@@ -60,6 +60,8 @@ exits 0 weft-trace view fight.weft -o page.html
 same "$(cat err)" ""
 exits 0 env PATH=/nowhere "$BIN/weft-trace" view fight.weft -o page.html
 has err 'warning: Graphviz'
+exits 0 weft-trace view fight.weft --frames 900-950 -o page.html
+has err 'warning: fight.weft has no frame in the range'
 cp fight.weft kept.weft
 exits 2 weft-trace view game.weft -o fight.weft
 has err 'is a recording'

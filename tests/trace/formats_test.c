@@ -77,7 +77,8 @@ static void check_pinned_ending(World world) {
 
 TEST(formats, version_2_files_still_open) {
     static unsigned char bytes[4096];
-    if (getenv("WRITE_PINNED") && chdir(getenv("WRITE_PINNED")) == 0) write_pinned();
+    const char *folder = getenv("WRITE_PINNED");
+    if (folder && chdir(folder) == 0) write_pinned();
     rig_open(NULL);
     World world = open_pinned_world(bus);
     CHECK_OK(weft_replay_create(bus, DATA "format-2.weft", &replay));

@@ -56,7 +56,7 @@ test("a recording with no frames opens", async () => {
 
 test("a large recording keeps its overview and its quiet types, and takes --frames", async () => {
   let page = await view([sandbox("large.weft", "--frames", "900")]);
-  await shows(page, "#notices", /^Frames 0 to \d+ have every event. The others leave out Bump/);
+  await shows(page, "#notices", /Frames 0 to \d+ are complete, and the others leave out Bump/);
   const totals = await texts(page, "aside tr");
   await tab(page, "Frame");
   await type(page, "Frame", "899");
@@ -64,7 +64,7 @@ test("a large recording keeps its overview and its quiet types, and takes --fram
   await shows(page, ".row", /weft_mouse_moved/);
 
   page = await view(["large.weft", "--frames", "899"]);
-  await shows(page, "#notices", /^Frames 899 to 899 have every event/);
+  await shows(page, "#notices", /Frames 899 to 899 are complete/);
   assert.deepEqual(await texts(page, "aside tr"), totals);
   await tab(page, "Frame");
   await shows(page, ".row >> nth=0", /^899:0 Bump/);

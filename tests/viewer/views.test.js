@@ -96,12 +96,13 @@ test("a frame lists its events by wave, and filters by type, key and value", asy
     ["key=2", "Hit | Hurt"],
     ["amount=3.0 target=1", "Hurt"],
     ["149", "Spark"],
+    ["Hurt key=2", "Hurt"],
   ]) {
     await type(page, "Filter", filter);
     await shows(page, ".row .name", expected);
   }
   await type(page, "Filter", "amount=77");
-  await shows(page, ".empty", "No event here matches.");
+  await shows(page, ".empty", /^No event here matches/);
   await type(page, "Frame", "10");
   await shows(page, ".empty", "The recording has no such frame.");
 });
@@ -144,6 +145,28 @@ test("one key is followed through the whole run", async () => {
   await shows(page, ".wave >> nth=-1", "FRAME 9");
   await type(page, "Follow", "0x63");
   await shows(page, ".tools", / 10 events$/);
+  await page.keyboard.press("ArrowDown");
+  await shows(page, PICKED, "Cry 0:58");
+});
+
+test("following a key says how many other fields have its value", async () => {
+  const page = await view([story("fight")]);
+  await tab(page, "Follow");
+  await type(page, "Follow", "2");
+  await shows(page, ".tools", /in every field: 8 more 20 events$/);
+  await page.getByLabel("in every field").check();
+  await shows(page, ".tools", /in every field 28 events$/);
+  await page.keyboard.press("ArrowDown");
+  await shows(page, PICKED, /^Hit 0:/);
+});
+
+test("in a narrow window the panel goes below the list", async () => {
+  const page = await view([story("fight")]);
+  await page.setViewportSize({ width: 600, height: 900 });
+  await tab(page, "Frame");
+  await eventually(async () =>
+    assert.equal((await page.locator("#list").boundingBox()).width, 600),
+  );
 });
 
 test("two runs open at the first difference, with the causes on both sides", async () => {
@@ -155,6 +178,9 @@ test("two runs open at the first difference, with the causes on both sides", asy
   );
   await shows(page, ".differs", "amount 3 | amount 2.25");
   await shows(page, ".causes a", /^(Hit 6:\d+ target=2 amount=1.5) \| \1$/);
+  await page.keyboard.press("2");
+  await shows(page, ".tools", /Frame 6: /);
+  await page.keyboard.press("5");
   await page.getByText("Open its frame").last().click();
   await shows(page, ".row[aria-current=true]", /Hurt target=2 amount=2.25/);
 });
@@ -162,6 +188,8 @@ test("two runs open at the first difference, with the causes on both sides", asy
 test("two runs that agree say so, and a shorter one is said to end", async () => {
   let page = await view([story("fight"), "fight.weft"]);
   await shows(page, ".verdict h2", "No difference in 10 frames");
+  page = await view(["fight.weft", story("desync"), "--frames", "0-2"]);
+  await shows(page, ".verdict h2", "Within the range of --frames: No difference in 3 frames");
   page = await view([sandbox("a.weft", "--frames", "5"), sandbox("b.weft", "--frames", "3")]);
   await shows(page, ".verdict h2", "The runs first differ in frame 3: B has ended");
 });

@@ -79,8 +79,7 @@ int run_diff(const char *const *arguments, const Options *options) {
                    has_x   ? "B has none"
                    : has_y ? "A has none"
                            : "neither has any",
-                   options->first_frame || options->last_frame != UINT64_MAX ? " in that range"
-                                                                             : "");
+                   has_range(options) ? " in that range" : "");
             status = EXIT_TROUBLE;
         } else if (has_x || has_y) {
             printf("frame %" PRIu64 ": %s has ended\n", (has_x ? x : y).header.number,

@@ -172,7 +172,7 @@ Packed pack_run(const char *path, const Options *options, uint64_t difference) {
     if (!source->reader.can_seek) die("%s: `view` needs a file that can seek", path);
     Packer packer = {.survey = survey_take(source), .gaps = json_array()};
     const uint64_t frames = packer.survey->frames;
-    uint64_t busy = plan(&packer, options->first_frame || options->last_frame != UINT64_MAX);
+    uint64_t busy = plan(&packer, has_range(options));
     uint64_t lead = packer.window_room / 4 / (busy / (frames + 1) + 1);
     uint64_t start = difference == UINT64_MAX || difference < lead || busy <= packer.window_room
                          ? 0
@@ -195,6 +195,8 @@ Packed pack_run(const char *path, const Options *options, uint64_t difference) {
         add_frame(&packer, frame, nth, whole);
     }
     note_gaps(&packer, source->troubles, nth);
+    if (!taken && has_range(options))
+        fprintf(stderr, "weft-trace: warning: %s has no frame in the range of --frames\n", path);
     packer.packed.about = describe(&packer, source);
     json_object_set_new(packer.packed.about, "window",
                         taken ? json_pack("[ff]", (double)first, (double)last) : json_null());

@@ -16,6 +16,10 @@ typedef struct Options {
     int json, abandoned;
 } Options;
 
+static inline bool has_range(const Options *options) {
+    return options->first_frame || options->last_frame != UINT64_MAX;
+}
+
 /// An event's place: FRAME:INDEX, with a `c` before the index of a cosmetic one.
 typedef struct Id {
     uint64_t frame;

@@ -64,9 +64,10 @@ static json_t *compare(const char *const *paths, const Options *options, uint64_
     if (!found && !partly && has_x != has_y)
         found = json_pack("{ss}", "how", has_x ? "B has ended" : "A has ended");
     if (!found) at[0] = at[1] = UINT64_MAX;
-    json_t *result = json_pack("{sI sb so? sf s[II]}", "agreed", agreed, "partly", partly,
-                               "difference", found, "frame", (double)(has_x ? x : y).header.number,
-                               "at", (json_int_t)at[0], (json_int_t)at[1]);
+    json_t *result = json_pack("{sI sb sb so? sf s[II]}", "agreed", agreed, "partly", partly,
+                               "ranged", has_range(options), "difference", found, "frame",
+                               (double)(has_x ? x : y).header.number, "at", (json_int_t)at[0],
+                               (json_int_t)at[1]);
     source_close(a, source_close(b, 0));
     return result;
 }

@@ -110,8 +110,9 @@ static inline bool map_reserve(const weft_allocator *allocator, Map *map, size_t
 }
 
 static inline bool map_make_room(const weft_allocator *allocator, Map *map, size_t more) {
-    return room_holds(&map->room, map->count + more) ||
-           map_resize(allocator, map, 2 * (map->count + more) + 16);
+    size_t capacity = 2 * (map->count + more) + 16;
+    assert(capacity > 0);
+    return room_holds(&map->room, map->count + more) || map_resize(allocator, map, capacity);
 }
 
 static inline void map_trim(const weft_allocator *allocator, Map *map) {

@@ -44,15 +44,14 @@ function sidePanel(run, side, comparison, difference) {
 
 /** @param {Run[]} runs @param {Comparison} comparison @returns {View} */
 function compareView(runs, comparison) {
-  const { agreed, partly, difference, frame } = comparison;
-  const same = agreed
-    ? `No difference in ${counted(agreed, "frame")}`
-    : "No frames could be compared";
+  const { agreed, partly, ranged, difference, frame } = comparison;
+  const within = ranged ? "Within the range of --frames: " : "",
+    rest = partly ? ", but the rest cannot be compared" : "";
   const verdict = difference
     ? `The runs first differ in frame ${frame}: ${difference.how}${visible(difference.field ?? "")}`
-    : partly
-      ? `${same}, but the rest cannot be compared`
-      : same;
+    : agreed
+      ? `No difference in ${counted(agreed, "frame")}${rest}`
+      : "No frames could be compared";
   const unlisted = runs[0].about.types
     .filter((type) => !type.fields.length)
     .map((type) => visible(type.name));
@@ -64,7 +63,7 @@ function compareView(runs, comparison) {
         html(
           "div",
           { class: "verdict" },
-          html("h2", {}, verdict),
+          html("h2", {}, within, verdict),
           html(
             "p",
             { class: "faint" },

@@ -94,14 +94,25 @@ function causeList(run, event, place) {
 /** @param {Run} run @param {number} event @param {Changes} place */
 function effectList(run, event, place) {
   const effects = run.effects(event, MOST_EFFECTS + 1);
-  if (!effects.length) return html("p", { class: "faint" }, "None on this page.");
+  if (!effects.length)
+    return html(
+      "p",
+      { class: "faint" },
+      run.about.whole ? "None." : "None among the events that this page has.",
+    );
   return html(
     "ul",
     { class: "effects" },
     ...effects
       .slice(0, MOST_EFFECTS)
-      .map((effect) =>
-        html("li", {}, "↓ ", publisher(run, effect), html("br"), eventLink(run, effect, place)),
+      .map((effect, i) =>
+        html(
+          "li",
+          {},
+          (!i || run.head(effect).agent !== run.head(effects[i - 1]).agent) &&
+            html("div", {}, "↓ ", publisher(run, effect)),
+          eventLink(run, effect, place),
+        ),
       ),
     effects.length > MOST_EFFECTS && html("li", {}, "and more"),
   );
@@ -137,7 +148,7 @@ function eventPanel(run, event, place, marked) {
     html(
       "p",
       { class: "faint" },
-      `Wave ${head.wave} of dispatch ${head.dispatch} · ${head.origin} · ${head.verdict} · ${counted(head.size, "byte")}`,
+      `Wave ${head.wave} of dispatch ${head.dispatch} · origin: ${head.origin} · verdict: ${head.verdict} · ${counted(head.size, "byte")}`,
     ),
     html("table", {}, ...rows),
     html("h3", {}, "Causes, nearest first"),

@@ -285,6 +285,11 @@ function typePanel(run, type, causes, effects) {
     causes,
     html("h3", {}, "What it leads to"),
     effects,
+    html(
+      "p",
+      { class: "faint note" },
+      "Each count is for that one step over the whole run, so not all of those events are linked to this type. To trace a single chain, show an event.",
+    ),
   ];
 }
 

@@ -13,21 +13,23 @@ function sameValue(has, typed) {
 }
 
 /**
- * Each word is FIELD=VALUE, key=VALUE, or a value that any field may have. All must hold.
+ * Each word is FIELD=VALUE, key=VALUE, a type, or a value that any field may have. All must hold.
  * @param {Run} run @param {string} filter @returns {(event: number) => boolean}
  */
 function parseFilter(run, filter) {
   const words = [...filter.matchAll(/(?:([^\s=,]+)\s*=\s*)?(?:"([^"]*)"|([^\s,]+))/g)];
   return (event) =>
-    words.every(([, name, quoted, plain]) =>
-      run.type(event).fields.some((field) => {
-        if (name && name !== field.name && !(name === "key" && field.key)) return false;
-        const has = run.value(event, field),
-          typed = quoted ?? plain;
-        return field.kind === TEXT && !name
-          ? has.toLowerCase().includes(typed.toLowerCase())
-          : sameValue(has, typed);
-      }),
+    words.every(
+      ([, name, quoted, plain]) =>
+        (!name && plain === run.type(event).name) ||
+        run.type(event).fields.some((field) => {
+          if (name && name !== field.name && !(name === "key" && field.key)) return false;
+          const has = run.value(event, field),
+            typed = quoted ?? plain;
+          return field.kind === TEXT && !name
+            ? has.toLowerCase().includes(typed.toLowerCase())
+            : sameValue(has, typed);
+        }),
     );
 }
 
@@ -206,13 +208,15 @@ function frameView(run) {
       html("label", { class: "faint" }, "Frame ", number),
       button("→", "Next frame", step(1)),
       types,
-      searchBox("filter", "Filter", "amount=15, key=7, or a value"),
+      searchBox("filter", "Filter", "amount=15 or key=7, Enter"),
       frame &&
         !frame.whole &&
         span("bad", `Not in full detail: write the page with --frames ${frame.number}`),
     ],
     heading,
-    frame ? "No event here matches." : "The recording has no such frame.",
+    frame
+      ? "No event here matches. A filter takes FIELD=VALUE, key=VALUE, a type or a value."
+      : "The recording has no such frame.",
     folded,
   );
   return {
@@ -228,18 +232,16 @@ function followView(run) {
     name = placed("field"),
     anywhere = placed("anywhere") !== null;
   const value = /^(0x[\da-f]+|[-+]?\d+)$/i.test(typed) ? String(BigInt(typed)) : null;
-  const sought = new Map(
-    run.about.types.map((type) => [
-      type,
-      type.fields.filter(
-        (field) => isWholeNumber(field) && (anywhere || field.key || field.name === name),
-      ),
-    ]),
-  );
+  const sought = new Map(run.about.types.map((type) => [type, type.fields.filter(isWholeNumber)]));
   const events = [];
-  for (let event = 0; value && event < run.count; event++)
-    if (sought.get(run.type(event))?.some((field) => run.value(event, field) === value))
-      events.push(event);
+  let elsewhere = 0;
+  for (let event = 0; value && event < run.count; event++) {
+    const fields = sought
+      .get(run.type(event))
+      ?.filter((field) => run.value(event, field) === value);
+    if (fields?.some((field) => anywhere || field.key || field.name === name)) events.push(event);
+    else if (fields?.length) elsewhere++;
+  }
   const box = html("input", { type: "checkbox", id: "anywhere" });
   box.checked = anywhere;
   box.onchange = () => go({ anywhere: box.checked ? 1 : null, skip: null });
@@ -247,9 +249,15 @@ function followView(run) {
     run,
     events,
     [
-      searchBox("value", "Follow", "a whole number, such as an entity"),
+      searchBox("value", "Follow", "a whole number, Enter"),
       span("faint", name ? `in keys, and in fields named ${visible(name)}` : "in keys"),
-      html("label", { class: "faint" }, box, " in every field"),
+      html(
+        "label",
+        { class: "faint" },
+        box,
+        " in every field",
+        elsewhere > 0 && span("warn", `: ${counted(elsewhere)} more`),
+      ),
     ],
     (event) => `Frame ${run.head(event).frame.number}`,
     value

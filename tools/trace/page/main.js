@@ -15,8 +15,8 @@ function notices(run) {
         ? "have only their counts"
         : `leave out ${busy.length > 5 ? counted(busy.length, "busy type") : busy.join(", ")}`;
     lines.push(
-      `${about.window ? `Frames ${about.window.join(" to ")} have every event. The others` : "The frames"} ${lacks}; ` +
-        "weft-trace view --frames N-M chooses. The flow and the timeline count everything.",
+      `The flow and the timeline count every event, but the lists have no room for all. ${about.window ? `Frames ${about.window.join(" to ")} are complete, and the others` : "The frames"} ${lacks}. ` +
+        "To choose the frames, write the page with --frames N-M.",
     );
   }
   return lines.map((line) => html("p", {}, line));
@@ -116,15 +116,21 @@ async function main() {
   const runs = [parts.slice(0, 3), parts.slice(3)]
     .filter((each) => each.length)
     .map((each) => new Run(each));
+  const { comparison } = runs[0].about;
+  if (comparison?.difference)
+    runs.forEach(
+      (run, side) => (run.differsAt = Math.min(comparison.at[side], run.about.frames - 1)),
+    );
   /** @type {Record<string, () => void>} */
   let keys = render(runs);
   window.onhashchange = window.onresize = () => (keys = render(runs));
   window.onkeydown = (event) => {
     const target = event.target instanceof HTMLElement ? event.target : null,
       act = keys[event.key === "=" ? "+" : event.key];
-    if (target?.matches("input, select")) {
-      if (event.key === "Escape") target.blur();
-      return;
+    if (target?.matches("input:not([type=checkbox]), select")) {
+      if (event.key !== "Escape" && (event.key !== "Enter" || target.matches("select"))) return;
+      event.preventDefault();
+      return target.blur(); // That applies what was typed, and gives the keys back to the view.
     }
     if (
       !act ||

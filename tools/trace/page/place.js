@@ -49,7 +49,11 @@ function framePlace(run, frame) {
 /** @param {Run} run */
 function placedFrame(run) {
   const start = run.about.window?.[0] ?? run.cell(0, COLUMN.first);
-  const at = placedNumber("at", run.findFrame(placedNumber("frame", start)));
+  const usual =
+    run.differsAt >= 0 && placed("frame") === null
+      ? run.differsAt
+      : run.findFrame(placedNumber("frame", start));
+  const at = placedNumber("at", usual);
   return at >= 0 && at < run.about.frames ? run.frameAt(Math.floor(at)) : null;
 }
 

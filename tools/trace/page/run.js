@@ -8,7 +8,7 @@
  * @typedef {{from: number, by: number, to: number, count: number}} Link
  * @typedef {{number: number, at: number, whole: boolean, begin: number, end: number}} Frame
  * @typedef {{how: string, field?: string, indexes?: number[]}} Difference
- * @typedef {{agreed: number, partly: boolean, difference: Difference | null, frame: number, at: number[]}} Comparison
+ * @typedef {{agreed: number, partly: boolean, ranged: boolean, difference: Difference | null, frame: number, at: number[]}} Comparison
  * @typedef {object} About
  * @property {string} name
  * @property {boolean} filtered
@@ -98,6 +98,8 @@ class Run {
     this.offsets = new Uint32Array(events.byteLength / HEAD_BYTES);
     this.frameOf = new Uint32Array(this.offsets.length);
     this.count = 0;
+    /** How many frames precede the first difference from the other run, if there is one. */
+    this.differsAt = -1;
     for (
       let at = 0;
       at + HEAD_BYTES <= events.byteLength;

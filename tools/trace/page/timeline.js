@@ -175,6 +175,8 @@ class Timeline {
       top += track.height;
     }
     for (const gap of run.about.gaps) this.drawFlag(pen, height, gap.at / run.about.stride, "gap");
+    if (run.differsAt >= 0)
+      this.drawFlag(pen, height, run.differsAt / run.about.stride, "first difference");
     pen.fillStyle = this.scale > 4 ? "#ffffff22" : "#ffffff99";
     if (this.cursor + 1 > this.from && this.cursor < this.from + this.length)
       pen.fillRect(this.x(this.cursor), 0, Math.max(2, this.scale), height);

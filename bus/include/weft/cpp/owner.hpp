@@ -15,7 +15,7 @@ namespace detail {
 template <class Object, auto destroy>
 class Owner : weft_tether_ {
   public:
-    Owner() noexcept : weft_tether_{nullptr, nullptr, on_cut} {}
+    Owner() noexcept { next = previous = nullptr, cut = on_cut; }
     Owner(Owner &&other) noexcept : Owner() { take(other); }
     Owner &operator=(Owner &&other) noexcept {
         if (this != &other) reset(), take(other);

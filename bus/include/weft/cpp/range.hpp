@@ -37,6 +37,7 @@ struct Cursor : Place {
     Reference operator*() const noexcept { return this->get(); }
     pointer operator->() const noexcept { return &this->get(); }
     Cursor &operator++() noexcept { return this->step(), *this; }
+    // NOLINTNEXTLINE(cert-dcl21-cpp): std::incrementable forbids the const that this asks for.
     Cursor operator++(int) noexcept {
         Cursor before = *this;
         return this->step(), before;

@@ -133,7 +133,10 @@ class [[nodiscard]] Subscription {
   public:
     Subscription() noexcept = default;
     Subscription(Subscription &&other) noexcept { swap(other); }
-    Subscription &operator=(Subscription other) noexcept { return swap(other), *this; }
+    Subscription &operator=(Subscription other) noexcept {
+        swap(other);
+        return *this;
+    }
     ~Subscription() {
         if (closure_) detail::Closure::end(closure_);
     }
