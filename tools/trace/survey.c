@@ -85,9 +85,12 @@ static void count_link(Survey *survey, Link link, size_t *last) {
     if (!known || known->from != link.from || known->by != link.by || known->to != link.to) {
         const int ends[] = {link.from, link.by, link.to};
         *last = number_of(survey, XXH3_64bits_withSeed(ends, sizeof ends, 2), survey->links.count);
-        if (*last == survey->links.count) *list_add(&survey->links, 1) = link;
+        if (*last >= survey->links.count)
+            *(known = list_add(&survey->links, 1)) = link;
+        else
+            known = &survey->links.at[*last];
     }
-    survey->links.at[*last].count++;
+    known->count++;
 }
 
 static int source_of(const Ledger *types, const weft_observation *seen) {

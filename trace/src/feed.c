@@ -99,9 +99,8 @@ static void feed(bool last, bool has_own, void *user) {
     replay->progress.live++;
     if (last)
         feed_up_to(replay, UINT32_MAX);
-    else if (!replay->under_way) // A game may peek at the first frame's input with one dispatch.
-        feed_up_to(replay, next);
-    else if (replay->elastic ? has_own && look_ahead(replay).is_due : next < replay->dispatches)
+    else if (!replay->under_way || // A game may peek at the first frame's input with one dispatch.
+             (replay->elastic ? has_own && look_ahead(replay).is_due : next < replay->dispatches))
         feed_up_to(replay, next);
 }
 
