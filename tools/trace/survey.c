@@ -3,6 +3,7 @@
 
 #include "ledger.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 // The number that goes with a hash. If there is none yet, it becomes `next`.
@@ -85,12 +86,10 @@ static void count_link(Survey *survey, Link link, size_t *last) {
     if (!known || known->from != link.from || known->by != link.by || known->to != link.to) {
         const int ends[] = {link.from, link.by, link.to};
         *last = number_of(survey, XXH3_64bits_withSeed(ends, sizeof ends, 2), survey->links.count);
-        if (*last >= survey->links.count)
-            *(known = list_add(&survey->links, 1)) = link;
-        else
-            known = &survey->links.at[*last];
+        if (*last == survey->links.count) *list_add(&survey->links, 1) = link;
     }
-    known->count++;
+    assert(*last < survey->links.count && survey->links.at);
+    survey->links.at[*last].count++;
 }
 
 static int source_of(const Ledger *types, const weft_observation *seen) {
