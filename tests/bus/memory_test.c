@@ -125,3 +125,39 @@ TEST(rule_12_threads, come_and_go_and_a_writer_moves_between_them) {
     CHECK_EQ(end_frame().delivered, 1000);
     for (uint32_t i = 0; i < 500; i++) CHECK_EQ(seen.values[i], i);
 }
+
+static const Note *placed;
+static uint32_t filled;
+
+static void place_one(size_t thread) {
+    (void)thread;
+    weft_writer own = weft_writer_open(bus);
+    placed = weft_emplace(&own, Note, sizeof(Note));
+    weft_writer_end(&own);
+}
+
+static void fill_alone(size_t thread) {
+    (void)thread;
+    weft_writer own = weft_writer_open(bus);
+    filled = fill(&own);
+    weft_writer_end(&own);
+}
+
+TEST(rule_11_memory, the_bus_thread_keeps_its_slabs_until_another_needs_them) {
+    rig_open(&(weft_bus_desc){.memory_bytes = 1 << 20});
+    threads_run(1, fill_alone);
+    uint32_t whole = filled;
+    end_frame();
+    place_one(0);
+    const Note *own = placed;
+    end_frame();
+    threads_run(1, place_one);
+    CHECK(placed != own);
+    end_frame();
+    place_one(0);
+    CHECK(placed == own);
+    fill_alone(0);
+    end_frame();
+    threads_run(1, fill_alone);
+    CHECK_EQ(filled, whole);
+}

@@ -12,7 +12,8 @@ TEST(wrapping, epochs_tickets_and_pool_tags) {
         bus->producers.lanes.epoch = UINT32_MAX - margin;
         bus->producers.lanes.tickets =
             (UINT64_MAX >> round % 2 * 16) - margin; // Marks hold 48 bits.
-        bus->producers.slabs.free[0].top += (uint64_t)(UINT32_MAX - margin) << 32;
+        for (int home = 0; home < SLAB_HOMES; home++)
+            bus->producers.slabs.free[home].top += (uint64_t)(UINT32_MAX - margin) << 32;
         for (int frame = 0; frame < 4; frame++) {
             weft_fork fork = weft_writer_fork(writer);
             end_frame();

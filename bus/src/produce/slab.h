@@ -1,7 +1,11 @@
 // Slabs, and the lock-free pool that is the memory budget.
 //
-// Any thread takes slabs. Only the bus thread pins them and gives them back. Free slabs form two
-// stacks: the ordinary ones, and the reserve for what must get through when those are gone.
+// Any thread takes slabs. Only the bus thread pins them and gives them back. The reserve is for
+// what must get through when the ordinary slabs are gone.
+//
+// The bus thread reads every slab, so one that it also wrote is in no other core's cache. It gets
+// those back first, and others get them last. Where cores are far apart, that halves the cost of
+// publishing. In return, up to twice the memory that is ever in use may be touched.
 #pragma once
 
 #include "../base/compiler.h"
@@ -10,6 +14,9 @@
 
 enum { SLAB_BYTES = 64 << 10, SLAB_HEADER_BYTES = CACHE_LINE };
 
+/// The stacks of free slabs. The first two are the ordinary ones.
+typedef enum SlabHome { SLABS_SHARED, SLABS_OF_BUS_THREAD, SLABS_RESERVED, SLAB_HOMES } SlabHome;
+
 /// The start of a slab. Its taker sets it up and links it; the counts are the bus thread's.
 typedef struct Slab {
     struct Slab *next;           // In its lane.
@@ -17,6 +24,7 @@ typedef struct Slab {
     uint32_t pins;               // The taker's pin, and one for each user on the bus thread,
     uint32_t timer_pins;         // of which so many are timers.
     bool reserve;
+    uint8_t home;
     struct Timer *moving; // Those timers, while they are repacked.
 } Slab;
 
@@ -28,7 +36,8 @@ typedef struct SlabPool {
     uint32_t ordinary_count;
     uint32_t peak_used;
 
-    _Alignas(CACHE_LINE) Stack free[2]; // Ordinary, reserve.
+    _Alignas(CACHE_LINE) Stack free[SLAB_HOMES];
+    _Atomic(const void *) bus_thread; // Whoever last gave a slab back. Only speed depends on it.
     _Atomic(uint32_t) used;
 } SlabPool;
 
