@@ -47,7 +47,7 @@ bars() {
 # shellcheck disable=SC2016
 lines() {
     local rows
-    rows=$(query "$1" 'map(select(.key | test("^(floor|weft-(ordered|batched|post))$"))) | select(length > 0) |
+    rows=$(query "$1" 'map(select(.key | test("^(floor|weft-(typed|ordered|batched|post))$"))) | select(length > 0) |
         "x \(map(.key) | join(" "))", (. as $rows | .[0].value | keys_unsorted[] | select(. != "0") as $x |
         "\($x) \($rows | map(.value[$x] // "NaN" | tostring) | join(" "))")')
     [ -n "$rows" ] || return 0
