@@ -25,6 +25,10 @@ TEXT
 arrows fight.weft --frames 5 >out
 has out '^aim > Hit.n4 4$'
 
+# The names in a released file still open.
+arrows "$SOURCE/tests/data/format-2.weft" >out
+has out '^weft_scene > weft_object_created'
+
 # Names stay text.
 exits 0 weft_story markup markup.weft
 weft-trace graph markup.weft | dot -Tjson | jq -r '.objects[]._ldraw_[].text // empty' >out
