@@ -27,6 +27,7 @@ if(WEFT_RENDER_ON)
   example(own_glfw own_glfw.c weft::render LAUNCHER ${PROJECT_SOURCE_DIR}/tests/support/desktop.sh)
   example(simulation_thread simulation_thread.c weft::render Threads::Threads
     LAUNCHER ${PROJECT_SOURCE_DIR}/tests/support/desktop.sh)
+  weft_keep_drivers(example_simulation_thread)
   example(editor editor.c weft::render weft::jobs LAUNCHER ${PROJECT_SOURCE_DIR}/tests/support/desktop.sh)
 endif()
 example(sdl sdl.c weft::input PkgConfig::sdl2)

@@ -22,6 +22,13 @@ function(weft_test name)
     ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;${leaks};LP_NUM_THREADS=0;CROWD=${crowd};SOURCE=${PROJECT_SOURCE_DIR};BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endfunction()
 
+# For a program that draws, and then terminates GLFW.
+function(weft_keep_drivers target)
+  if(WEFT_SANITIZE MATCHES address)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/keep_drivers.c)
+  endif()
+endfunction()
+
 # Makes a test of each *_test.c in a folder. LAUNCHER goes before the command.
 function(weft_suites folder)
   cmake_parse_arguments(arg "" "" "LIBRARIES;LAUNCHER" ${ARGN})
@@ -88,6 +95,7 @@ if(WEFT_TRACE_ON)
 endif()
 if(WEFT_RENDER_ON)
   weft_suites(render LIBRARIES weft::render LAUNCHER ${desktop})
+  weft_keep_drivers(window_test)
   target_link_options(glfw_test PRIVATE LINKER:--wrap=glfwGetFramebufferSize)
   target_link_options(window_test PRIVATE LINKER:--wrap=thrd_create,--wrap=pthread_create)
 endif()

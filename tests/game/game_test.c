@@ -70,10 +70,12 @@ TEST(game, a_large_crowd_lasts_and_is_busy_with_nothing_dropped_and_no_allocatio
     uint32_t crowd = (uint32_t)rig_setting("CROWD", 20000), busy_frames = 0;
     start(3, crowd);
     weft_bus_observe(bus, &(weft_observer_desc){.event = count_from_jobs});
-    size_t calls = 0;
-    for (int frame = 0; frame < 600; frame++, from_jobs = 0) {
-        if (frame == 400) calls = heap.calls;
+    for (int frame = 0; frame < 800; frame++, from_jobs = 0) {
+        size_t calls_before = heap.calls, bytes_before = heap.live_bytes;
         weft_report report = step();
+        // The second trim gives back what only the start needed, by moving to smaller arrays.
+        if (frame == 511) CHECK(heap.live_bytes <= bytes_before);
+        if (frame != 511 && frame >= 400) CHECK_EQ(heap.calls, calls_before);
         CHECK(report.result == WEFT_OK);
         CHECK(!report.dropped);
         CHECK(!report.late);
@@ -82,9 +84,8 @@ TEST(game, a_large_crowd_lasts_and_is_busy_with_nothing_dropped_and_no_allocatio
                  weft_scene_components(game->scene, weft_typeof(Chill)).count);
         busy_frames += from_jobs >= crowd / 4;
     }
-    CHECK(busy_frames > 300);
+    CHECK(busy_frames > 400);
     CHECK(game->player.shots > 0);
     CHECK(game->sounds > 0);
-    CHECK_EQ(heap.calls, calls);
     finish();
 }
