@@ -1,8 +1,6 @@
 // A scene's life, and reading it.
 #include "scene.h"
 
-enum { IDLE_NAMES = 1024 };
-
 static void log_through_bus(const weft_diagnostic *diagnostic, void *bus) {
     weft_bus_fail(bus, diagnostic->code, "weft_spawn", NULL, "there is no memory for names");
 }
@@ -31,7 +29,7 @@ weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
     if (!made) return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
     *made = (weft_scene){.bus = bus, .allocator = allocator};
     weft_pool_desc names = {.size = WEFT_MAX_NAME_BYTES + 1,
-                            .max_idle = IDLE_NAMES,
+                            .max_idle = 1, // Idle ones would pin their chunks.
                             .allocator = *allocator,
                             .logger = {log_through_bus, bus}};
     weft_result result = weft_pool_create(&names, &made->names);

@@ -5,7 +5,7 @@
 #include <weft/profile.h>
 
 // A scene keeps a slot for each object that it ever held at once, and its names keep spare chunks.
-enum { SCENE_KEEPS = 2 * 24 * SPIKE_OBJECTS + (512 << 10), NAME_CHUNKS = 128 << 10 };
+enum { SCENE_KEEPS = 2 * 24 * SPIKE_OBJECTS + (512 << 10), NAME_CHUNK = 40 << 10 };
 
 TEST(spikes, leave_no_memory_behind) {
     rig_open(&(weft_bus_desc){.memory_bytes = 16 << 20});
@@ -20,7 +20,7 @@ TEST(spikes, leave_no_memory_behind) {
     CHECK(settled < untouched + SCENE_KEEPS);
 
     life_pass(life, rig_setting("SPIKE_FRAMES", 20000));
-    CHECK(heap.live_bytes < settled + NAME_CHUNKS);
+    CHECK(heap.live_bytes < settled + NAME_CHUNK);
     CHECK(weft_bus_bookkeeping(bus).used_bytes < bookkeeping + (16 << 10));
     CHECK(weft_bus_memory(bus).used_bytes <= used + (128 << 10)); // Timers are swept now and then.
     size_t calls = heap.calls;
