@@ -1,3 +1,4 @@
+#include "../../bus/src/base/hash.h"
 #include "rig.h"
 
 #include <stdio.h>
@@ -117,6 +118,17 @@ TEST(saving, any_damage_is_refused_and_leaves_the_bus_as_it_was) {
         CHECK_EQ(weft_bus_restore(bus, saved, size), i / 4 == 2 ? WEFT_NEWER : WEFT_DAMAGED);
         saved[i] ^= 0x40;
     }
+    check_state();
+}
+
+TEST(saving, a_frame_that_no_run_can_reach_is_refused) {
+    fill_state();
+    save();
+    memset(saved + 12, 0xff, 8);
+    uint64_t checksum = hash_words(saved, size - 8);
+    memcpy(saved + size - 8, &checksum, 8);
+    CHECK_EQ(weft_bus_restore(bus, saved, size), WEFT_DAMAGED);
+    CHECK(strstr(last_message, "malformed"));
     check_state();
 }
 

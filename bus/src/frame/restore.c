@@ -64,6 +64,8 @@ static weft_result read_preamble(Loading *loading, Preamble *preamble) {
     if (preamble->past.checksum != checksum || stream_ran_out(stream) ||
         !is_duration(preamble->header.time))
         return fail_damaged(loading, "cut short or changed");
+    // No run gets this far. In the last frame of all, a repeat would have no later one to wait for.
+    if (preamble->header.frame > INT64_MAX) return fail_damaged(loading, "malformed");
     preamble->past.notes = stream->in + notes;
     preamble->past.note_bytes = stream->at - notes;
     return WEFT_OK;
