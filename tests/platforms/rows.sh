@@ -187,7 +187,7 @@ glfw() {
     folder=$(from_conda glfw glfw)
     enter "$row"
     cmake -S "$root" -B . -DWEFT_TESTS=ON -DWEFT_PROGRAMS=OFF "-Dglfw3_DIR=$folder/lib/cmake/glfw3"
-    cmake --build . --target window_test glfw_test --parallel "$(nproc)"
+    cmake --build . --target window_test glfw_test renderer_test --parallel "$(nproc)"
     ldd tests/window_test >linked
     has linked "$folder/lib/libglfw"
     env -u WAYLAND_DISPLAY XDG_SESSION_TYPE=x11 ctest --output-on-failure --no-tests=error -R '^render/'
