@@ -42,19 +42,3 @@ if(ck_FOUND AND NOT WEFT_SANITIZE MATCHES thread)
   target_link_libraries(weft-bench PRIVATE PkgConfig::ck)
   set_source_files_properties(contestants/ck.c PROPERTIES COMPILE_OPTIONS -std=gnu11)
 endif()
-
-# Release 1.0 as a contestant. Its symbols are made local, so that two buses fit in one program.
-set(WEFT_BASELINE "" CACHE PATH "The bus/ folder of release 1.0, for the benchmark to compare with")
-if(WEFT_BASELINE)
-  file(GLOB baseline ${WEFT_BASELINE}/src/*.c)
-  add_library(weft_baseline OBJECT contestants/weft.c ${baseline})
-  target_include_directories(weft_baseline PRIVATE ${WEFT_BASELINE}/include)
-  target_compile_definitions(weft_baseline PRIVATE BASELINE)
-  target_compile_options(weft_baseline PRIVATE -DNDEBUG -Wno-unused-function)
-  set_target_properties(weft_baseline PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_custom_command(OUTPUT baseline.o DEPENDS weft_baseline $<TARGET_OBJECTS:weft_baseline>
-    COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:weft_baseline> -o baseline.o
-    COMMAND ${CMAKE_OBJCOPY} -w -L "*weft*" baseline.o
-    COMMAND_EXPAND_LISTS VERBATIM)
-  target_sources(weft-bench PRIVATE baseline.o)
-endif()

@@ -78,7 +78,7 @@ void choose_contestants(Bench &bench) {
               [](const Contestant *a, const Contestant *b) {
                   return a->role != b->role ? a->role < b->role : std::strcmp(a->name, b->name) < 0;
               });
-    for (const char *peer : {"ck-ring", "concurrentqueue", "entt", "pdqsort", "vqsort", "weft-1.0",
+    for (const char *peer : {"ck-ring", "concurrentqueue", "entt", "pdqsort", "vqsort",
                              "readerwriterqueue", "sdl2", "tbb"})
         if (!find_contestant(peer)) bench.missing.emplace_back(peer);
 }

@@ -88,7 +88,6 @@ void check_single_events(Checker &c) {
         c.least("keyed", {"vectors-sorted", "pdqsort", "vqsort"}) / c.get("keyed", "weft-at"), 1);
     for (const char *keys : {"equal", "sorted", "high bits", "low bits", "two bodies"})
         c.at_most(std::string("keys: ") + keys + " / random", c.get("keys", keys, "x first"), 3);
-    c.at_most("tiny: ordered / release 1.0", c.over("tiny", "weft-ordered", "weft-1.0"), 0.75);
     c.at_most("alone: post / mutex and vector", c.over("alone", "weft-post", "mutex-vector"), 1.25);
     c.at_least("burst: mutex and vector / post", c.over("burst", "mutex-vector", "weft-post"), 1.5);
     c.at_least("burst: tbb / post", c.over("burst", "tbb", "weft-post"), 2);

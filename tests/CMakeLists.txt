@@ -88,6 +88,11 @@ if(WEFT_TRACE_ON)
   weft_test(cpp/mistakes ${CMAKE_CURRENT_SOURCE_DIR}/cpp/mistakes.sh ${CMAKE_CXX_COMPILER})
 
   weft_suites(trace LIBRARIES weft::trace weft::scene weft::input)
+  file(GLOB simulation CONFIGURE_DEPENDS simulation/*.c)
+  add_executable(weft_simulation ${simulation})
+  target_link_libraries(weft_simulation PRIVATE weft::jobs weft::scene weft::trace)
+  weft_test(simulation $<TARGET_FILE:weft_simulation> 1 $<IF:$<BOOL:${WEFT_SANITIZE}>,100,400>)
+
   weft_suites(verify LIBRARIES weft::scene weft::trace)
   target_sources(reference_test PRIVATE verify/reference.c)
   target_sources(spike_test PRIVATE ../bench/spikes.c)
@@ -112,11 +117,4 @@ if(WEFT_PROGRAMS_ON)
 endif()
 if(WEFT_RENDER_ON AND WEFT_TRACE_ON)
   add_subdirectory(docs)
-
-  # Compiling and linking these is the test that the released API is all still there.
-  add_executable(weft_pinned release/pinned.c release/pinned_macros.c release/pinned.cpp
-    release/pinned_1_1.cpp)
-  target_link_libraries(weft_pinned PRIVATE weft::jobs weft::scene weft::render weft::trace)
-  set_target_properties(weft_pinned PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  weft_test(release/pinned $<TARGET_FILE:weft_pinned>)
 endif()

@@ -1,17 +1,11 @@
 // Weft through its public API, with default options. The workload picks each event's type at run
 // time, so the types are made at run time and published with weft_publish_as.
-//
-// With BASELINE, it is compiled against release 1.0, as the contestant to compare with.
 #include "sized.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <weft/weft.h>
-
-#ifndef BASELINE
 #include <weft/current.h>
 #include <weft/reader.h>
-#endif
 
 enum { MAX_OPEN = 1024 };
 
@@ -79,7 +73,6 @@ static inline uint64_t sum_of(const weft_batch *batch, size_t size) {
     }
 EACH_HANDLER(DEFINE_HANDLERS)
 
-#ifndef BASELINE
 #define DEFINE_TYPED(n)                                                                     \
     static weft_verdict typed_##n(const Event##n *event, weft_writer *writer, void *user) { \
         (void)writer, (void)user;                                                           \
@@ -88,7 +81,6 @@ EACH_HANDLER(DEFINE_HANDLERS)
     }                                                                                       \
     WEFT_HANDLER(Event##n, typed_##n);
 EACH_HANDLER(DEFINE_TYPED)
-#endif
 
 static const struct Handlers {
     weft_type *declared;
@@ -112,13 +104,11 @@ static void add_type(Weft *self, unsigned number, Mode mode) {
     type->name = NULL;
     if (mode == CHECKED || mode == TYPED)
         weft_bus_register(self->bus, own->declared, type->size, 0);
-#ifndef BASELINE
 #define LISTEN(n) \
     if (mode == TYPED && number == (n)) weft_listen(self->bus, typed_##n);
     EACH_HANDLER(LISTEN)
     if (mode == READ) weft_reader_create(self->bus, type, NULL, &self->readers[number]);
     if (mode == TYPED || mode == READ) return;
-#endif
     weft_subscription_desc desc = {.handler = mode == CHECKED ? own->checked : own->unchecked};
     if (mode == BATCHED) desc = (weft_subscription_desc){.span_handler = own->spans};
     for (unsigned i = 0; i < self->workload.handlers; i++)
@@ -177,7 +167,6 @@ static void publish(void *user, const Job *job) {
     }
 }
 
-#ifndef BASELINE
 static void publish_at(void *user, const Job *given) {
     const Weft *self = user;
     Job job = *given;
@@ -205,7 +194,6 @@ static void take_all(const Weft *self) {
         for (size_t i = 0; i < all.count; i++) sums[n] += ((const Payload *)all.payloads)[i].value;
     }
 }
-#endif
 
 static void post(void *user, const Job *job) {
     const Weft *self = user;
@@ -219,9 +207,7 @@ static void deliver(void *user) {
         open->used = false;
     }
     weft_end_frame(self->bus, 1.0 / 60);
-#ifndef BASELINE
     take_all(self);
-#endif
 }
 
 static void destroy(void *user) {
@@ -234,23 +220,18 @@ static void destroy(void *user) {
         return create(workload, mode);                     \
     }
 DEFINE_CREATE(ORDERED)
-#ifndef BASELINE
 DEFINE_CREATE(CHECKED)
 DEFINE_CREATE(TYPED)
 DEFINE_CREATE(AT_KEY)
 DEFINE_CREATE(BATCHED)
 DEFINE_CREATE(POSTED)
 DEFINE_CREATE(READ)
-#endif
 
 #define CONTESTANT(name, order, sweeps, mode, begin, publish, keys) \
     { name, order, ROLE_WEFT, sweeps, create_##mode, begin, publish, deliver, destroy, keys }
 
 __attribute__((constructor)) static void enter(void) {
     static const Contestant all[] = {
-#ifdef BASELINE
-        CONTESTANT("weft-1.0", "serial", true, ORDERED, begin, publish, TAKES_KEYS),
-#else
         CONTESTANT("weft-ordered", "serial", true, ORDERED, begin, publish, TAKES_KEYS),
         CONTESTANT("weft-checked", "serial", false, CHECKED, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-typed", "serial", false, TYPED, begin, publish, IGNORES_KEYS),
@@ -259,7 +240,6 @@ __attribute__((constructor)) static void enter(void) {
         CONTESTANT("weft-at", "serial", false, AT_KEY, begin, publish_at, NEEDS_KEYS),
         CONTESTANT("weft-batched", "by type", true, BATCHED, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-post", "causal", true, POSTED, NULL, post, IGNORES_KEYS),
-#endif
     };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) contestant_enter(&all[i]);
 }

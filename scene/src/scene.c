@@ -20,7 +20,7 @@ weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
     const weft_allocator *allocator = weft_bus_allocator(bus);
     *scene = NULL;
     uint64_t number; // A rewind or a restore may have given the next one to a scene that lives.
-    do number = weft_bus_next_id(bus);
+    do number = weft_bus_next_library_id_(bus);
     while (weft_changes_number_is_taken(bus, number));
     if (number > WEFT_MAX_SCENES)
         return weft_bus_fail(bus, WEFT_LIMIT, call, NULL, "a bus serves at most %d scenes",
@@ -50,7 +50,7 @@ weft_result weft_scene_destroy(weft_scene *scene) {
         weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, scene->slots.at[i].object);
     for (size_t i = 0; i < scene->stores.count; i++) {
         if (!scene->stores.at[i]) continue;
-        weft_bus_need_type_(scene->bus, scene->stores.at[i]->type, false);
+        weft_bus_need_type_(scene->bus, scene->stores.at[i]->type, NULL);
         weft_store_free(scene->stores.at[i], scene->allocator);
         weft_free(scene->allocator, scene->stores.at[i], sizeof(Store));
     }
@@ -83,7 +83,7 @@ weft_result weft_scene_register(weft_scene *scene, weft_type *type) {
                      .value_bytes = type->size};
     while (more--) scene->stores.at[scene->stores.count++] = NULL;
     scene->stores.at[id] = store;
-    weft_bus_need_type_(scene->bus, type, true);
+    weft_bus_need_type_(scene->bus, type, "it is a component of a scene");
     add_relaxed(&scene->components[id / 32], UINT32_C(1) << id % 32); // The bit is clear.
     return WEFT_OK;
 }

@@ -311,3 +311,20 @@ TEST(rule_03_outside, posts_and_flushes_of_several_threads_keep_their_causal_ord
     threads_join();
     for (uint32_t i = 0; i < 20000; i++) CHECK_EQ(seen.values[i], i);
 }
+
+TEST(at_key, ties_go_by_name_after_one_type_has_taken_anothers_place) {
+    weft_type early = {.name = "Aaa"}, late = {.name = "Zzz"};
+    WATCH(Note);
+    WATCH(Other);
+    CHECK_OK(weft_bus_register(bus, &early, 0, 0));
+    for (int swapped = 0; swapped < 2; swapped++) {
+        weft_fork fork = weft_writer_fork(writer);
+        if (swapped) weft_publish_at(fork, 7, Other, 2);
+        weft_publish_at(fork, 7, Note, 1);
+        weft_publish_at(fork, 7, Ping);
+        end_frame();
+        weft_bus_unregister(bus, &early);
+        weft_bus_register(bus, &late, 0, 0);
+    }
+    CHECK_SEEN("1 1 2");
+}

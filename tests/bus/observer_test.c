@@ -86,7 +86,7 @@ static weft_verdict relay(const weft_event *event, weft_writer *out, void *user)
     return WEFT_HANDLED;
 }
 
-TEST(observers, cosmetic_events_and_their_effects_are_numbered_apart) {
+TEST(observers, cosmetic_events_are_numbered_apart_and_their_effects_are_not) {
     weft_bus_observe(bus, &(weft_observer_desc){.event = tell_event});
     weft_bus_set_cosmetic(bus, weft_typeof(Ash), true);
     CHECK(weft_bus_is_cosmetic(bus, weft_typeof(Ash)));
@@ -95,7 +95,7 @@ TEST(observers, cosmetic_events_and_their_effects_are_numbered_apart) {
     weft_publish(writer, Note, 1);
     weft_publish(writer, Ash, 2);
     end_frame();
-    CHECK_STORY("Note=1 0.0.0#0 F|Ash=2 0.0.0#0c F|Note=9 0.0.1#1c F<0#0c|");
+    CHECK_STORY("Note=1 0.0.0#0 F|Ash=2 0.0.0#0c F|Note=9 0.0.1#1 F<0#0c|");
 }
 
 static bool only_alarms(const weft_type *type, void *user) {

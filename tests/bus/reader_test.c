@@ -283,7 +283,7 @@ TEST(reader, a_discard_reaches_unread_events_of_its_type) {
     CHECK_SEEN("3 2");
 }
 
-TEST(reader, a_restore_replaces_only_what_named_readers_have_not_read) {
+TEST(reader, a_restore_replaces_what_every_reader_has_not_read) {
     weft_reader *named = READ(Note, .name = "named"), *nameless = READ(Note);
     weft_reader *later = READ(Other, .name = "later");
     unsigned char saved[999];
@@ -296,7 +296,7 @@ TEST(reader, a_restore_replaces_only_what_named_readers_have_not_read) {
     see_take(named);
     see_take(nameless);
     see_take(later);
-    CHECK_SEEN("1 1 2");
+    CHECK_SEEN("1 1");
 }
 
 TEST(reader, a_restore_that_lacks_a_reader_or_room_in_it_changes_nothing) {

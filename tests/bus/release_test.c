@@ -1,6 +1,7 @@
 #include "rig.h"
 
 #include <stdlib.h>
+#include <weft/current.h>
 #include <weft/observer.h>
 #include <weft/outlet.h>
 #include <weft/reader.h>
@@ -71,7 +72,7 @@ static weft_verdict discard_all(const weft_event *event, weft_writer *out, void 
     return WEFT_HANDLED;
 }
 
-TEST(release, a_discard_releases_at_once_but_not_the_event_at_hand) {
+TEST(release, a_discard_releases_as_soon_as_no_handler_is_running) {
     own_notes();
     weft_publish(writer, Note, 1);
     weft_bus_discard(bus, weft_typeof(Note));
@@ -80,7 +81,7 @@ TEST(release, a_discard_releases_at_once_but_not_the_event_at_hand) {
     weft_publish(writer, Note, 2);
     weft_publish(writer, Note, 3);
     end_frame();
-    CHECK_SEEN("103 2 102");
+    CHECK_SEEN("2 102 103");
 }
 
 TEST(release, pending_events_go_when_the_owner_leaves_and_new_ones_are_refused) {
@@ -212,7 +213,7 @@ TEST(release, a_hook_may_do_what_a_handler_may) {
     weft_publish(writer, Note, 1);
     weft_publish(writer, Note, 2);
     end_frame();
-    CHECK_SEEN("101 103 102");
+    CHECK_SEEN("101 102 103");
 }
 
 typedef struct Text {
@@ -253,4 +254,107 @@ TEST(release, each_accepted_event_is_released_once_while_threads_overrun_the_bud
     threads_join();
     rig_close();
     CHECK_EQ(released, accepted);
+}
+
+TEST(release, discarded_events_go_in_serial_order) {
+    own_notes();
+    weft_fork fork = weft_writer_fork(writer);
+    weft_post(bus, Note, 5);
+    note_on(fork, 3, 4);
+    note_on(fork, 1, 1);
+    weft_publish_at(fork, 2, Note, 2);
+    note_on(fork, 2, 3);
+    weft_bus_discard(bus, NULL);
+    CHECK_SEEN("101 102 103 104 105");
+}
+
+static void emit_other(void *payload, void *user) {
+    (void)user;
+    CHECK_OK(weft_emit(Other, *(uint32_t *)payload));
+}
+
+static void emit_at_end(void *user) {
+    emit_other(&(uint32_t){2}, user);
+}
+
+TEST(release, a_hook_and_an_on_end_have_the_current_writer_outside_a_dispatch) {
+    WATCH(Other);
+    weft_bus_on_release(bus, weft_typeof(Note), emit_other, NULL, NULL);
+    weft_publish(writer, Note, 1);
+    weft_bus_discard(bus, NULL);
+    weft_subscribe(bus, Ping, .handler = mark_handled, .owner = &plugin, .on_end = emit_at_end);
+    weft_unsubscribe_owner(bus, &plugin);
+    CHECK(!weft_writer_current());
+    end_frame();
+    CHECK_SEEN("1 2");
+}
+
+static void discard_others(void *payload, void *depth) {
+    (void)payload;
+    CHECK_EQ(++*(int *)depth, 1);
+    see(0);
+    weft_publish(writer, Other, 0);
+    weft_bus_discard(bus, weft_typeof(Other));
+    --*(int *)depth;
+}
+
+TEST(release, hooks_that_discard_do_not_nest) {
+    int depth = 0;
+    weft_bus_on_release(bus, weft_typeof(Note), discard_others, &depth, NULL);
+    for (uint32_t i = 0; i < 100000; i++) weft_publish(writer, Note, i);
+    weft_bus_discard(bus, weft_typeof(Note));
+    CHECK_EQ(seen.count, 100000);
+    CHECK_EQ(end_frame().discarded, 200000);
+}
+
+TEST(release, needs_no_memory) {
+    for (int way = 0; way < 4; way++) {
+        rig_open(NULL);
+        own_notes();
+        weft_fork fork = weft_writer_fork(writer);
+        for (uint32_t i = 0; i < 5000; i++) {
+            weft_post(bus, Note, 1);
+            weft_publish_at(fork, i, Note, 1);
+        }
+        heap.failing = true;
+        if (way == 0) CHECK_OK(weft_bus_discard(bus, NULL));
+        if (way == 1) CHECK_OK(weft_bus_unregister(bus, weft_typeof(Note)));
+        if (way == 2) weft_unsubscribe_owner(bus, &plugin);
+        if (way == 3) weft_bus_destroy(bus), bus = NULL;
+        heap.failing = false;
+        CHECK_EQ(seen.count, 10000);
+        if (bus) CHECK_EQ(end_frame().delivered, 0);
+        seen.count = 0;
+    }
+}
+
+static void publish_again(void *payload, void *count) {
+    *(int *)count += weft_publish_value(writer, Note, payload) == WEFT_OK;
+    weft_publish(writer, Other, 0);
+}
+
+TEST(release, nothing_that_a_hook_publishes_reaches_a_loaded_state) {
+    unsigned char saved[256];
+    size_t size;
+    int again = 0;
+    weft_bus_on_release(bus, weft_typeof(Note), publish_again, &again, &plugin);
+    CHECK_OK(weft_bus_save(bus, saved, sizeof saved, &size));
+    weft_publish(writer, Note, 1);
+    CHECK_OK(weft_bus_rewind(bus, saved, size));
+    CHECK(again > 0);
+    CHECK_EQ(end_frame().delivered, 0);
+    CHECK_OK(weft_publish(writer, Other, 0));
+    weft_unsubscribe_owner(bus, &plugin);
+}
+
+TEST(release, a_hook_lasts_until_its_last_owner_leaves) {
+    int second;
+    own_notes();
+    CHECK_OK(weft_bus_on_release(bus, weft_typeof(Note), see_release, NULL, &second));
+    weft_publish(writer, Note, 1);
+    CHECK_EQ(weft_unsubscribe_owner(bus, &plugin), 1);
+    CHECK_OK(weft_publish(writer, Note, 2));
+    CHECK_SEEN("");
+    CHECK_EQ(weft_unsubscribe_owner(bus, &second), 1);
+    CHECK_SEEN("101 102");
 }

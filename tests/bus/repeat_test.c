@@ -123,3 +123,17 @@ TEST(delay, a_dt_of_zero_pauses_only_those_in_seconds) {
     for (int frame = 0; frame < 5; frame++) weft_end_frame(bus, 0);
     CHECK_SEEN("2");
 }
+
+TEST(repeats, that_are_far_behind_draw_on_the_budget_and_count_what_it_lacks) {
+    enum { REPEATS = 20000, BUDGET = 4 << 20 };
+    rig_open(&(weft_bus_desc){.memory_bytes = BUDGET});
+    for (uint32_t i = 0; i < REPEATS; i++) weft_repeat(writer, weft_in_seconds(1, 1), Note, i);
+    weft_end_frame(bus, 300);
+    weft_report report = weft_end_frame(bus, 1);
+    CHECK_EQ(report.result, WEFT_FULL);
+    CHECK(report.delivered > REPEATS);
+    CHECK_EQ(report.delivered + report.dropped, 255 * REPEATS);
+    CHECK_EQ(report.coalesced, 45 * REPEATS);
+    CHECK(weft_bus_bookkeeping(bus).peak_bytes <= 2 * BUDGET);
+    CHECK_EQ(end_frame().delivered, REPEATS);
+}

@@ -37,7 +37,7 @@ TEST(rewind, leaves_no_unread_event_from_later) {
     weft_send(bus, Note, 2);
     go_back();
     CHECK_EQ(weft_reader_take(named).count, 1);
-    CHECK_EQ(weft_reader_take(unnamed).count, 0);
+    CHECK_EQ(weft_reader_take(unnamed).count, 1);
     CHECK_EQ(end_frame().delivered, 1);
 }
 
@@ -235,4 +235,51 @@ TEST(repeats, padding_makes_no_event_new) {
         end_frame();
         CHECK_EQ(weft_outlet_poll(sounds) != NULL, run == 0);
     }
+}
+
+TEST(rewind, takes_back_what_the_abandoned_frame_dropped) {
+    rig_open(&(weft_bus_desc){.memory_bytes = 1 << 20});
+    save();
+    while (weft_publish(writer, Note, 0) == WEFT_OK) continue;
+    go_back();
+    CHECK_EQ(end_frame().dropped, 0);
+}
+
+TEST(rewind, that_finds_no_room_drops_nothing) {
+    static unsigned char state[2 << 20];
+    size_t bytes;
+    rig_open(&(weft_bus_desc){.memory_bytes = 1 << 20});
+    for (uint32_t i = 0; i < 40000; i++) weft_publish(writer, Note, i);
+    CHECK_OK(weft_bus_save(bus, state, sizeof state, &bytes));
+    CHECK_EQ(weft_bus_rewind(bus, state, bytes), WEFT_FULL);
+    weft_report report = end_frame();
+    CHECK_EQ(report.delivered, 40000);
+    CHECK_EQ(report.dropped, 0);
+}
+
+TEST(rewind, packs_batched_events_as_they_were) {
+    static unsigned char state[4 << 20];
+    size_t bytes;
+    rig_open(&(weft_bus_desc){.memory_bytes = 1 << 20});
+    for (uint32_t i = 0; i < 90000; i++) weft_publish(writer, Spark, i);
+    CHECK_OK(weft_bus_save(bus, state, sizeof state, &bytes));
+    CHECK_OK(weft_bus_rewind(bus, state, bytes));
+    WATCH(Spark);
+    CHECK_EQ(end_frame().delivered, 90000);
+    for (uint32_t i = 0; i < 90000; i++) CHECK_EQ(seen.values[i], i);
+}
+
+TEST(rewind, gives_unread_events_to_readers_by_their_place_and_never_to_a_guess) {
+    weft_reader *readers[3];
+    weft_reader_create(bus, weft_typeof(Note), NULL, &readers[0]);
+    weft_send(bus, Note, 1);
+    weft_reader_create(bus, weft_typeof(Note), NULL, &readers[1]);
+    weft_send(bus, Note, 2);
+    save();
+    go_back();
+    CHECK_EQ(weft_reader_take(readers[0]).count, 2);
+    CHECK_EQ(weft_reader_take(readers[1]).count, 1);
+    weft_reader_create(bus, weft_typeof(Note), NULL, &readers[2]);
+    CHECK_EQ(weft_bus_rewind(bus, saved, size), WEFT_CONFLICT);
+    CHECK_LOGGED(WEFT_CONFLICT, "weft_bus_rewind", "Note");
 }

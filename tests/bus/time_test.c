@@ -161,3 +161,91 @@ TEST(discarding, in_a_handler_takes_the_rest_of_the_wave) {
     end_frame();
     CHECK_SEEN("1 7 7 8");
 }
+
+static int steps_until_delivered(double dt) {
+    int steps = 0;
+    while (!weft_end_frame(bus, dt).delivered) steps++;
+    return steps;
+}
+
+TEST(delays, of_whole_steps_take_that_many_in_floats_or_doubles_after_any_uptime) {
+    static const double uptimes[] = {0, 0.3, 86400.1, 1e9};
+    for (size_t i = 0; i < COUNT(uptimes); i++) {
+        weft_end_frame(bus, uptimes[i]);
+        for (int rate = 24; rate <= 240; rate += 9) {
+            for (int floats = 0; floats < 4; floats++) {
+                int steps = 1 + rate * floats / 2;
+                double dt = floats & 1 ? 1.0F / (float)rate : 1.0 / rate;
+                double seconds = floats & 2 ? (float)steps / (float)rate : (double)steps / rate;
+                weft_delay(writer, weft_in_seconds(seconds, 0), Ping);
+                CHECK_EQ(steps_until_delivered(dt), steps);
+            }
+        }
+    }
+}
+
+TEST(delays, that_are_long_do_not_come_a_step_early) {
+    weft_delay(writer, weft_in_seconds(1e6, 0), Ping);
+    weft_end_frame(bus, 1e6 - 1.0 / 240);
+    CHECK_EQ(steps_until_delivered(1.0 / 240), 1);
+}
+
+TEST(clock, is_the_exact_sum_of_its_steps) {
+    weft_end_frame(bus, 1e9);
+    for (int i = 0; i < 1 << 16; i++) weft_end_frame(bus, 0x1p-26);
+    CHECK(weft_bus_time(bus) == 1e9 + 0x1p-10);
+}
+
+TEST(delays, that_end_together_keep_their_order_whatever_a_third_does) {
+    WATCH(Note);
+    for (int third = 0; third < 2; third++) {
+        weft_delay(writer, weft_in_seconds(0.8, 0), Note, 1);
+        weft_delay(writer, weft_in_frames(8, 0), Note, 2);
+        for (int frame = 0; frame < 10; frame++) {
+            if (third && frame == 7) weft_delay(writer, weft_in_seconds(0.1, 0), Ping);
+            weft_end_frame(bus, 0.1);
+        }
+        CHECK_SEEN("1 2");
+    }
+}
+
+TEST(cancel, of_no_tag_is_refused) {
+    CHECK_EQ(weft_cancel(writer, 0), WEFT_INVALID);
+    CHECK_EQ(end_frame().result, WEFT_INVALID);
+    CHECK_LOGGED(WEFT_INVALID, "weft_cancel", "");
+}
+
+TEST(cancel, stops_what_falls_due_in_the_dispatch_that_finds_it) {
+    WATCH(Note);
+    for (int outside = 0; outside < 2; outside++) {
+        weft_delay(writer, weft_in_frames(1, 7), Note, 1);
+        weft_repeat(writer, weft_in_frames(1, 7), Note, 2);
+        weft_delay(writer, weft_in_frames(1, 8), Note, 3);
+        end_frame();
+        weft_writer open = weft_writer_open(bus);
+        CHECK_OK(weft_cancel(outside ? &open : writer, 7));
+        weft_writer_end(&open);
+        end_frame();
+        end_frame();
+        CHECK_SEEN("3");
+    }
+}
+
+static weft_verdict cancel_seven(const weft_event *event, weft_writer *out, void *user) {
+    (void)event, (void)user;
+    weft_cancel(out, 7);
+    return WEFT_HANDLED;
+}
+
+TEST(cancel, in_a_handler_stops_what_is_still_to_come_in_its_wave) {
+    WATCH(Note);
+    WATCH(Spark);
+    weft_subscribe(bus, Ping, .handler = cancel_seven);
+    weft_delay(writer, weft_in_frames(1, 7), Note, 1);
+    weft_delay(writer, weft_in_frames(1, 7), Spark, 2);
+    weft_delay(writer, weft_in_frames(1, 7), Ping);
+    weft_delay(writer, weft_in_frames(1, 7), Note, 3);
+    end_frame();
+    CHECK_EQ(end_frame().delivered, 2);
+    CHECK_SEEN("1");
+}

@@ -55,8 +55,8 @@ while read -r header; do
     printf '#include <weft/%s>\nextern int unit;\n' "$header" >"units/$header.cpp"
     [[ $header == *.hpp ]] || cp "units/$header".{cpp,c}
 done < <(find "$root"/{bus,jobs,scene,render,trace}/include/weft -maxdepth 1 -type f -printf '%f\n')
-syntax /std:c11 -- units/*.c "$root/tests/release/pinned_macros.c"
-syntax /std:c++17 /EHsc -- units/*.cpp "$root"/tests/release/pinned*.cpp "$root/tests/platforms/names.cpp"
+syntax /std:c11 -- units/*.c "$root"/examples/{smallest,rollback}.c
+syntax /std:c++17 /EHsc -- units/*.cpp "$root/examples/smallest.cpp" "$root/tests/platforms/names.cpp"
 syntax /std:c++20 /EHsc /DWEFT_DLL -- "$root"/tests/platforms/{hostile,names}.cpp
 g++ -std=c++17 -fsyntax-only "-I$root/bus/include" "$root/tests/platforms/names.cpp"
 

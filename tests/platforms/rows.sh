@@ -172,9 +172,9 @@ newest() {
             $compiler -std=$standard "${options[@]}" "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c -pthread -o golden
             ./golden >hashes
             $compiler -std=$standard "${options[@]}" -c "$root"/trace/src/*.c "$root"/render/src/{input*,follow}.c \
-                "$root"/tests/release/pinned_macros.c
+                "$root"/examples/{smallest,rollback}.c
         done
-        for file in "$root"/tests/release/pinned*.cpp; do
+        for file in "$root"/{examples/smallest,tests/platforms/hostile}.cpp; do
             $compiler -x c++ -std=c++23 "${options[@]}" -c "$file"
         done
     done

@@ -74,7 +74,7 @@ same "$(jq -rs '.[0].fields.text' out)" $'\e"'
 
 : >empty
 echo "Dear diary, today I was no recording." >diary
-cp "$old" newer && printf '\x03' | dd of=newer bs=1 seek=8 conv=notrunc status=none
+cp "$old" newer && printf '\x04' | dd of=newer bs=1 seek=8 conv=notrunc status=none
 for case in empty:"is empty" diary:"not a Weft recording" newer:"newer than" missing:"No such file"; do
     exits 2 weft-trace stats "${case%:*}"
     has err "${case#*:}"

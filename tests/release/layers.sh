@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Fails on an include that points the wrong way, and on a source that the bus's one file leaves out.
+# Fails on an include that points the wrong way, on files of the bus that depend on each other in a
+# circle, and on a source that the bus's one file leaves out.
 SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/support/check.sh
 source "$SOURCE/tests/support/check.sh"
@@ -34,9 +35,26 @@ wrong_includes() {
     done
 }
 
+# dependencies ROOT: prints pairs, of which the first includes or calls the second. A source and its
+# header count as one.
+dependencies() {
+    local file object
+    cd "$1/bus/src" || return
+    for file in */*.[ch]; do
+        sed -n 's/^#include "\(.*\)"/\1/p' "$file" | (cd "${file%/*}" && xargs -r realpath -m --relative-to=..) |
+            sed "s|^|$file |"
+        object=${file%.c}.o
+        [[ $file == *.h || -f $object ]] || gcc -c -DWEFT_VALIDATE "$file" -o "$object"
+    done | sed -E 's/\.[ch]\b//g' | grep -vF ..
+    nm -A -g ./*/*.o | sed -E 's|^\./||; s/\.o:[0-9a-f]*//' | awk '
+        $2 == "U" { uses[$1 " " $3] } $2 != "U" { home[$3] = $1 }
+        END { for (use in uses) { split(use, part); if (part[2] in home) print part[1], home[part[2]] } }'
+}
+
 mkdir tree
 cp -r "$SOURCE"/{bus,jobs,port,render,scene,trace} tree
 same "$(wrong_includes "$PWD/tree")" ""
+(dependencies "$PWD/tree") | tsort >order
 diff <(cd tree/bus/src && printf '%s\n' ./*/*.c | cut -c 3- | sort) \
     <(sed -n 's/^#include "\(.*\)"/\1/p' tree/bus/src/weft.c | sort)
 
@@ -44,3 +62,7 @@ diff <(cd tree/bus/src && printf '%s\n' ./*/*.c | cut -c 3- | sort) \
 echo '#include "../produce/lane.h"' >>tree/bus/src/order/wave.h
 wrong_includes "$PWD/tree" >planted
 has planted 'deliver/loop.c includes bus/src/produce/lane.h'
+echo '#include "subscription.h"' >>tree/bus/src/deliver/list.c
+(dependencies "$PWD/tree") >pairs
+exits 1 tsort pairs
+has err deliver/subscription

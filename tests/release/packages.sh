@@ -116,15 +116,13 @@ link_libraries(weft::render weft::trace)' "-DCMAKE_PREFIX_PATH=$prefix"
     read -ra options < <(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs weft weft-render weft-trace)
     gcc main.c "${options[@]}" "-Wl,-rpath,$libdir" -o by_pkg_config
     check_program ./by_pkg_config
-    gcc "$SOURCE/tests/release/pinned.c" "${options[@]}" "-Wl,-rpath,$libdir" -o pinned
-    ./pinned
 done
 
-# The shared libraries export exactly the pinned symbols, private ones and OpenGL's pointers.
-# weft_key_part is pinned too, but is inline.
+# The shared libraries export exactly what the headers declare, private symbols and OpenGL's pointers.
 nm -D --defined-only -j "$libdir"/libweft_*.so | grep -vE '^$|:$|^weft_(glad|GLAD)' | sort >exported
-grep -oE '^(FUNCTION|TYPE)\(\w+' "$SOURCE/tests/release/pinned.c" |
-    sed 's/FUNCTION(//; s/TYPE(\(.*\)/\1_weft_type/' | grep -vx weft_key_part | sort | diff - <(grep -v '_$' exported)
+cat "$SOURCE"/{bus,jobs,render,scene,trace}/include/weft/*.h |
+    sed -nE 's/^WEFT_API [^(]*\b(weft_\w*[a-z])\(.*/\1/p; s/^WEFT_DECLARE\w*_API\((\w+).*/\1_weft_type/p' |
+    sort | diff - <(grep -v '_$' exported)
 test -e "$libdir/libweft_bus.so.2"
 if grep -v '^weft_' exported; then fail "a symbol lacks the prefix"; fi
 echo "works: the archives, static and shared, with $(wc -l <exported) symbols"

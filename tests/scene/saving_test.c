@@ -124,7 +124,7 @@ TEST(saved_scene, a_restored_request_whose_scene_is_gone_is_an_error) {
     open_scene();
     weft_bus_restore(bus, bus_bytes, bus_size);
     CHECK_EQ(end_frame().result, WEFT_STALE);
-    CHECK(strstr(last_message, "weft_scene_restore"));
+    CHECK(strstr(last_message, "for the weft_scene 1, which is gone; save and restore that"));
     go_back();
     CHECK_OK(end_frame().result);
     CHECK_EQ(weft_scene_layer(scene, 0).count, 1);

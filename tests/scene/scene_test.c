@@ -169,3 +169,11 @@ static uint64_t run_changes(uint32_t threads) {
 TEST(scene, random_changes_match_a_reference_with_the_same_handles_at_any_thread_count) {
     for (rig_seed = 1; rig_seed <= 10; rig_seed++) CHECK_EQ(run_changes(8), run_changes(1));
 }
+
+TEST(scene, numbers_are_apart_from_the_programs_ids) {
+    for (int i = 0; i < WEFT_MAX_SCENES; i++) weft_bus_next_id(bus);
+    weft_scene *first;
+    CHECK_OK(weft_scene_create(bus, &first));
+    CHECK_EQ(weft_bus_next_id(bus), WEFT_MAX_SCENES + 1);
+    weft_scene_destroy(first);
+}

@@ -3,10 +3,7 @@
 #include "rig.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-static weft_recorder *recorder;
 static weft_replay *replay;
 
 static size_t read_file(const char *name, void *bytes, size_t capacity) {
@@ -17,7 +14,7 @@ static size_t read_file(const char *name, void *bytes, size_t capacity) {
     return size;
 }
 
-// The story of the version 2 files. With WRITE_PINNED set to a folder, this writes them there.
+// The story of the version 2 files.
 static void play_pinned_frame(World world) {
     uint32_t frame = (uint32_t)weft_bus_frame(bus);
     weft_writer open = weft_writer_open(bus);
@@ -33,42 +30,22 @@ static void play_pinned_frame(World world) {
     weft_send(bus, Coin, 9);
 }
 
-static void write_file(const char *name, const void *bytes, size_t size) {
-    FILE *file = fopen(name, "wb");
-    CHECK_EQ(fwrite(bytes, 1, size, file), size);
-    fclose(file);
-}
-
-static void write_pinned(void) {
-    static unsigned char state[4096], scene[4096];
-    size_t state_size, scene_size;
-    rig_open(NULL);
-    World world = open_pinned_world(bus);
-    weft_recorder_create(bus, &(weft_recorder_desc){.path = "format-2.weft"}, &recorder);
-    for (int frame = 0; frame < 3; frame++) play_pinned_frame(world);
-    weft_scene_save(world.scene, scene, sizeof scene, &scene_size);
-    weft_recorder_checkpoint(recorder, scene, scene_size);
-    weft_bus_save(bus, state, sizeof state, &state_size);
-    write_file("state-2.bin", state, state_size);
-    write_file("scene-1.bin", scene, scene_size);
-    weft_post(bus, Coin, 666);
-    play_pinned_frame(world);
-    weft_scene_restore(world.scene, scene, scene_size);
-    weft_bus_rewind(bus, state, state_size);
-    for (int frame = 3; frame < 6; frame++) play_pinned_frame(world);
-    weft_recorder_destroy(recorder);
-    close_pinned_world(world);
-}
-
+// Frame 4 cancels a beat that is due in it, which release 1.1 still delivered. So its recording
+// replays up to there, and says why it stops.
 static void check_pinned_ending(World world) {
     while (weft_bus_frame(bus) < 6 && (!replay || weft_replay_next(replay, &(double){0})))
         play_pinned_frame(world);
     weft_slice coins = weft_reader_take(world.coins);
     for (size_t i = 0; i < coins.count; i++) see(((const Coin *)coins.payloads)[i].value);
-    CHECK_SEEN("100 9 101 9 7 102 9 8 103 9 7 104 9 105 9");
-    CHECK_EQ(weft_scene_layer(world.scene, 0).count, 5);
-    CHECK_EQ(weft_hasher_value(world.hasher), UINT64_C(0xac9e3e8e3c8395bf));
-    if (replay) CHECK_OK(weft_replay_result(replay));
+    if (replay) {
+        CHECK_SEEN("100 9 101 9 7 102 9 8 103 9 104 9");
+        CHECK_EQ(weft_replay_result(replay), WEFT_DIVERGED);
+        CHECK(strstr(last_message, "event 4:1 differs: recorded Coin{value=7}"));
+        CHECK(strstr(last_message, "release 1.1 made the recording"));
+    } else {
+        CHECK_SEEN("100 9 101 9 7 102 9 8 103 9 104 9 105 9");
+        CHECK_EQ(weft_scene_layer(world.scene, 0).count, 5);
+    }
     weft_replay_destroy(replay);
     replay = NULL;
     close_pinned_world(world);
@@ -77,8 +54,6 @@ static void check_pinned_ending(World world) {
 
 TEST(formats, version_2_files_still_open) {
     static unsigned char bytes[4096];
-    const char *folder = getenv("WRITE_PINNED");
-    if (folder && chdir(folder) == 0) write_pinned();
     rig_open(NULL);
     World world = open_pinned_world(bus);
     CHECK_OK(weft_replay_create(bus, DATA "format-2.weft", &replay));

@@ -385,6 +385,38 @@ TEST(replay, works_at_another_render_rate) {
     }
 }
 
+static void game_of_pictures(void) {
+    for (uint32_t step = 0; step < 3 && next_frame(); step++) {
+        for (uint32_t i = replay ? 2 : 1; i < 3; i++) weft_post(bus, Move, i), weft_dispatch(bus);
+        weft_publish(writer, At, place);
+        end_frame();
+    }
+}
+
+TEST(replay, gives_all_input_to_the_first_frame_that_has_fewer_dispatches) {
+    check_replays(game_of_pictures);
+}
+
+static weft_verdict send_flood(const weft_event *event, weft_writer *out, void *user) {
+    (void)event, (void)out, (void)user;
+    weft_send(bus, Flood, 1);
+    return WEFT_CONSUMED;
+}
+
+static void game_of_sent_batches(void) {
+    weft_subscribe(bus, At, .handler = send_flood);
+    weft_subscribe(bus, Flood, .span_handler = note_down_spans);
+    for (uint32_t step = 0; step < 3 && next_frame(); step++) {
+        weft_publish(writer, At, step);
+        end_frame();
+    }
+    CHECK_SEEN("1 1 1");
+}
+
+TEST(replay, has_a_batch_that_a_handler_sent) {
+    check_replays(game_of_sent_batches);
+}
+
 static void game_of_ticks(void) {
     for (uint32_t step = 0; step < 3 && next_frame(); step++) {
         for (uint32_t i = 1; !replay && i < 3; i++) weft_post(bus, Move, i), weft_dispatch(bus);

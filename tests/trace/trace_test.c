@@ -51,9 +51,10 @@ static void open_world(uint8_t padding) {
 
 static uint64_t hash_of(uint8_t padding, uint32_t value, uint32_t cosmetic) {
     open_world(padding);
+    weft_bus_set_cosmetic(bus, weft_typeof(Ash), true);
     weft_hasher *hasher;
     CHECK_OK(weft_hasher_create(bus, &hasher));
-    while (cosmetic--) weft_post(bus, Other, cosmetic);
+    while (cosmetic--) weft_post(bus, Ash, cosmetic);
     weft_publish(writer, Note, value);
     end_frame();
     CHECK_TEXT(weft_hasher_left_out(hasher, 0)->name, "Note");

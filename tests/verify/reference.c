@@ -94,7 +94,7 @@ static void deliver_batch(RefBus *bus, int type, const RefList *batch) {
 }
 
 static bool is_plain(RefEvent event) {
-    return event.type >= 0 && !event.delayed;
+    return event.type >= 0 && !event.delayed && !event.stopped;
 }
 
 static bool is_coalesced(const RefBus *bus, const RefList *wave, size_t nth) {
@@ -111,19 +111,33 @@ static void start_or_cancel(RefState *state, RefEvent event) {
     if (event.frames) event.frames += state->frame;
     event.seconds += state->time;
     if (event.type >= 0) ref_append(&state->waiting, event);
-    for (size_t i = state->waiting.count; event.type < 0 && event.tag && i--;)
+    for (size_t i = state->waiting.count; event.type < 0 && i--;)
         if (state->waiting.at[i].tag == event.tag) take_out(&state->waiting, i);
 }
 
-static void run_wave(RefBus *bus, const RefList *wave) {
+void ref_cancel_due(RefBus *bus, uint32_t tag) {
+    for (size_t i = 0; i < bus->wave.count; i++) {
+        RefEvent *event = &bus->wave.at[i];
+        if (event->due && event->tag == tag && (i >= bus->next || bus->types[event->type].batched))
+            event->stopped = true;
+    }
+}
+
+static void run_wave(RefBus *bus, RefList *wave) {
     static RefList batch;
+    bus->next = 0;
+    for (size_t i = 0; i < wave->count; i++)
+        if (wave->at[i].type < 0) ref_cancel_due(bus, wave->at[i].tag);
     for (size_t i = 0; i < wave->count; i++) {
-        RefEvent event = wave->at[i];
-        if (!is_plain(event))
+        bool coalesced = is_plain(wave->at[i]) && is_coalesced(bus, wave, i);
+        wave->at[i].stopped |= coalesced;
+        bus->coalesced += coalesced;
+    }
+    while (bus->next < wave->count) {
+        RefEvent event = wave->at[bus->next++];
+        if (event.type < 0 || event.delayed)
             start_or_cancel(&bus->state, event);
-        else if (is_coalesced(bus, wave, i))
-            bus->coalesced++;
-        else if (!bus->types[event.type].batched)
+        else if (!event.stopped && !bus->types[event.type].batched)
             ref_send(bus, event);
     }
     for (int type = 0; type < bus->type_count; type++) {
@@ -132,6 +146,7 @@ static void run_wave(RefBus *bus, const RefList *wave) {
             if (is_plain(wave->at[i]) && wave->at[i].type == type) ref_append(&batch, wave->at[i]);
         deliver_batch(bus, type, &batch);
     }
+    wave->count = 0;
 }
 
 // By time and then in serial order. A delay in frames ends at its frame's time.
@@ -149,6 +164,7 @@ static void take_due(RefState *state, RefList *wave) {
             else
                 state->waiting.at[i].seconds += event.period;
             event.delayed = false;
+            event.due = true;
             ref_append(wave, event);
         }
     }
@@ -183,15 +199,15 @@ void ref_discard(RefBus *bus, int type) {
 
 // Rule 5.
 void ref_dispatch(RefBus *bus) {
-    static RefList wave;
+    RefList *wave = &bus->wave;
     RefState *state = &bus->state;
     for (int number = 0; number < REFERENCE_WAVES; number++) {
-        wave.count = 0;
-        if (number == 0) move_all(&wave, &state->carried);
-        if (number == 0) take_due(state, &wave);
-        move_all(&wave, &state->own);
-        if (number == 0) move_all(&wave, &bus->outside);
-        run_wave(bus, &wave);
+        wave->count = 0;
+        if (number == 0) move_all(wave, &state->carried);
+        if (number == 0) take_due(state, wave);
+        move_all(wave, &state->own);
+        if (number == 0) move_all(wave, &bus->outside);
+        run_wave(bus, wave);
     }
     for (size_t i = 0; i < state->own.count; i++) bus->carried += is_plain(state->own.at[i]);
     move_all(&state->carried, &state->own);

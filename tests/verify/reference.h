@@ -19,7 +19,7 @@ typedef struct RefType {
 typedef struct RefEvent {
     int type; // Negative for a cancel.
     uint32_t value, key;
-    bool delayed;
+    bool delayed, due, stopped;
     uint32_t frames, seconds, tag; // Once it waits, the frame or the time when it is due.
     uint32_t period;               // If it repeats.
 } RefEvent;
@@ -39,7 +39,7 @@ typedef struct RefSubscriber {
 /// All that saving covers.
 typedef struct RefState {
     uint32_t frame, time;
-    RefList carried, own, waiting, unread;
+    RefList carried, own, waiting, unread, unread_batched;
 } RefState;
 
 typedef struct RefBus {
@@ -48,7 +48,8 @@ typedef struct RefBus {
     /// Gets one event, or for a span handler all that are left of the batch.
     int (*handler)(size_t subscriber, const RefEvent *events, size_t count);
     RefState state;
-    RefList outside;
+    RefList outside, wave;
+    size_t next; // In the wave.
     size_t subscriber_count;
     RefSubscriber subscribers[MOST];
     uint64_t delivered, unhandled, coalesced, carried;
@@ -60,6 +61,9 @@ void ref_append(RefList *list, RefEvent event);
 void ref_append_tied(RefList *list, size_t first, RefEvent event);
 bool ref_subscribe(RefBus *bus, RefSubscriber subscriber);
 void ref_dispatch(RefBus *bus);
+
+/// Stops the events with a tag that are due in the wave under way, and still to come.
+void ref_cancel_due(RefBus *bus, uint32_t tag);
 
 void ref_discard(RefBus *bus, int type);
 

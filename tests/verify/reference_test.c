@@ -42,7 +42,6 @@ static weft_subscription ids[MOST];
 static size_t id_count, ended_count;
 static size_t owned_count;      // Accepted, and for the real bus not yet released.
 static weft_reader *readers[2]; // One with a name and parts, and one of a batched type.
-static RefList unread_batched;
 
 static void emit(weft_writer *out, bool outside, RefEvent event) {
     weft_when when = {event.seconds, event.frames, event.tag};
@@ -52,6 +51,7 @@ static void emit(weft_writer *out, bool outside, RefEvent event) {
     weft_writer open = weft_writer_open(bus);
     if (outside) out = &open;
     has_posted |= outside;
+    if (!real && event.type < 0 && !outside && out == writer) ref_cancel_due(&reference, event.tag);
     if (!real)
         ref_append(outside ? &reference.outside : &reference.state.own, event);
     else if (outside && event.type >= 0 && !event.delayed)
@@ -92,7 +92,7 @@ static void act(weft_writer *out, uint64_t state, int depth) {
     event.delayed = choice < 4 && event.type != OWNING;
     *(choice % 2 ? &event.frames : &event.seconds) = event.delayed ? wait : 0;
     event.period = event.delayed && event.tag && event.value % 8 == 0 ? wait : 0;
-    if (choice == 4) event.type = -1;
+    if (choice == 4) event.type = -1, event.tag += !event.tag;
     weft_fork fork = real && choice > 16 ? weft_writer_fork(out) : (weft_fork){0};
     // Now and then a run of one type, for typed handlers to be in the middle of.
     for (uint32_t i = 0; choice == 6 && i < wait; i++, event.value++) emit(out, false, event);
@@ -270,6 +270,7 @@ static void save_or_restore(bool saving) {
 static void flood(uint64_t state) {
     static uint32_t accepted;
     static Pair payload[750];
+    finish_frame(0); // The beats of a repeat that is behind would need some of the budget.
     flooded = true;
     for (uint32_t count = 0; real || count < accepted; count++) {
         bool stays = count % 8 == 0;
@@ -311,8 +312,8 @@ static bool admit_none(const weft_type *type, void *user) {
     return false;
 }
 
-// A rewind leaves outside events waiting, and empties a reader that has no name. So a detour starts
-// where there are neither, and leaves none behind.
+// A rewind leaves outside events waiting. So a detour starts where there are none, and leaves none
+// behind.
 static void make_detour(uint64_t state) {
     static unsigned char states[3][1 << 18];
     size_t size;
@@ -347,7 +348,7 @@ static void take_step(uint64_t *state) {
     } else if (choice < 12) {
         uint64_t seed = random_next(state);
         if (real && seed % 2) begin_replayed_frame(); // A game may ask at any time in the frame.
-        if (recorded) take(1), make_detour(seed);
+        if (recorded) make_detour(seed);
     } else if (choice < 80) {
         act(writer, random_next(state), 0);
     } else if (choice < 86) {
@@ -365,11 +366,12 @@ static void take_step(uint64_t *state) {
 static void run_program(uint64_t state) {
     uint32_t flood_step = recorded ? UINT32_MAX : random_below(&state, 900);
     id_count = COUNT(readers);
-    ended_count = owned_count = unread_batched.count = 0;
+    ended_count = owned_count = 0;
     reference = (RefBus){.types = TYPES, .type_count = TYPE_COUNT, .handler = respond};
     ref_subscribe(&reference,
                   (RefSubscriber){KEYED, READER_PRIORITY, .unread = &reference.state.unread});
-    ref_subscribe(&reference, (RefSubscriber){BATCHED, READER_PRIORITY, .unread = &unread_batched});
+    ref_subscribe(&reference, (RefSubscriber){BATCHED, READER_PRIORITY,
+                                              .unread = &reference.state.unread_batched});
     while (id_count < 14) change_subscriptions(&state, true);
     save_or_restore(true);
     for (uint32_t step = 0; step < 300; step++) {

@@ -7,7 +7,7 @@ SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 source "$SOURCE/tests/support/check.sh"
 
 short=false schedules=100000 fuzz_runs=2000000
-export PROGRAMS=20000 FREEZES=10000 SOAK_EVENTS=1000000000 SPIKE_FRAMES=1000000
+export SEEDS=20000 PROGRAMS=20000 FREEZES=10000 SOAK_EVENTS=1000000000 SPIKE_FRAMES=1000000
 if [ "${1:-}" = --short ]; then
     shift
     short=true schedules=3000 fuzz_runs=100000 PROGRAMS=1000 FREEZES=2000 SOAK_EVENTS=40000000 SPIKE_FRAMES=50000
@@ -67,6 +67,12 @@ mutation() {
 reference() {
     suite "$root"/tests/verify/reference{_test,}.c
     echo "$PROGRAMS programs agree"
+}
+
+simulation() {
+    libraries
+    compile gcc "${OPTIMISE[@]}" "$root"/tests/simulation/*.c libweft.a -lzstd -lxxhash -o simulation
+    ./simulation 1 "$SEEDS"
 }
 
 frozen() {
@@ -155,7 +161,7 @@ plant() {
     sed -i "$3" "$root/$2"
     ! cmp -s "$root/$2" "$SOURCE/$2" || fail "'$3' no longer changes $2"
     compile gcc -fsyntax-only "$root/$2"
-    (set -e && cd planted && schedules=3000 && PROGRAMS=200 && SPIKE_FRAMES=5000 && SOAK_EVENTS=40000000 && "$1") >/dev/null 2>&1 &
+    (set -e && cd planted && schedules=3000 && PROGRAMS=200 && SEEDS=400 && SPIKE_FRAMES=5000 && SOAK_EVENTS=40000000 && "$1") >/dev/null 2>&1 &
     wait $! || status=$?
     [ $status != 0 ] || fail "$1 passed with a fault in $2"
     planted=$((planted + 1))
@@ -166,8 +172,13 @@ planted() {
     plant model bus/src/base/stack.h 's/top + STACK_ONE_TAG/top/'
     plant mutation bus/src/base/triple.h 's/load_relaxed/load_acquire/'
     plant reference bus/src/order/queue.h 's/a->serial < b->serial/a->serial > b->serial/'
-    plant reference bus/src/order/shelf.c 's/ && slab->pins == slab->timer_pins/ \&\& false/'
+    plant reference bus/src/order/delayed_store.c 's/ && slab->pins == slab->timer_pins/ \&\& false/'
     plant reference bus/src/deliver/dispatcher.h 's/dispatcher->loop.run_limit = NULL;//'
+    plant simulation bus/src/order/waiting.c 's/(Reach){.blocks = true, .sorted = true}, release/(Reach){.blocks = true}, release/'
+    plant simulation bus/src/frame/state.h 's/move_number(stream, &now->timer_serial, 8);//'
+    plant simulation bus/src/order/plan.c 's/? WEFT_ADMIT_OWN_/? WEFT_ADMIT_EARLIER_/'
+    plant simulation bus/src/frame/state.h 's/move_number(stream, &now->time.fraction, 8);/move_number(stream, \&now->time.fraction, 4);/'
+    plant simulation bus/src/types/field.c 's/at->bytes = at->payload + offset;/at->bytes = at->payload + offset + 1;/'
     plant reference bus/src/order/merge.c 's/marked > 1/marked > 9/'
     plant frozen bus/src/produce/mark.c 's/    lane_free(lane);/weft_os_yield(); &/'
     plant frozen bus/src/order/collect.c 's/    while (lane->collected != committed) {/while (lane->state \& 1) {} &/'
@@ -184,7 +195,7 @@ planted() {
 
 rows=(model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage
     dlopen dlopen_musl dlls)
-$short || rows+=(cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web web_threads clang_cl macos
+$short || rows+=(simulation cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web web_threads clang_cl macos
     newest glfw planted)
 root=$SOURCE failures=0
 printf '%-15s %-6s %7s  %s\n' check result seconds figure

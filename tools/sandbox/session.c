@@ -29,7 +29,7 @@ static void read_setup(Options *options) {
     weft_listen(bus, adopt_setup, .user = options);
     if (weft_replay_create(bus, options->replay, &replay) == WEFT_OK &&
         weft_replay_next(replay, &dt))
-        weft_dispatch(bus);
+        weft_end_frame(bus, dt);
     weft_replay_destroy(replay);
     weft_bus_destroy(bus);
 }

@@ -19,7 +19,8 @@ static char *text_of(const weft_type *type, const Entry *entry) {
 
 const char *field_text(const Entry *entry, const weft_field *field) {
     weft_field alone[] = {{"", field->kind, field->offset, field->size}, {0}};
-    char *text = text_of(&(weft_type){.fields = alone}, entry) + strlen("{=");
+    char *text =
+        text_of(&(weft_type){.size = entry->seen.size, .fields = alone}, entry) + strlen("{=");
     size_t quote = field->kind == WEFT_TEXT;
     text[strlen(text) - strlen("}") - quote] = '\0';
     return text + quote;

@@ -36,18 +36,35 @@ static void diverge(weft_replay *replay, const Entry *recorded, const Entry *liv
                  either->seen.frame, either->seen.index, field ? " in " : "",
                  field ? field->name : "", show(recorded, a), show(live, b));
     if (replay->progress.begun) {
-        replay->result =
-            weft_bus_fail(replay->bus, WEFT_DIVERGED, REPLAY_CALL, NULL, "%s", replay->doubt);
+        static const char *const makers[FORMAT_VERSION + 1] = {
+            [1] =
+                "; release 1.0 made the recording, and may have met a result that is now corrected",
+            [2] = "; release 1.1 made the recording, and may have met a result that is now "
+                  "corrected"};
+        const char *maker = makers[replay->reader.chunks.version];
+        replay->result = weft_bus_fail(replay->bus, WEFT_DIVERGED, REPLAY_CALL, NULL, "%s%s",
+                                       replay->doubt, maker ? maker : "");
     } else {
         replay->checking = replay->frame;
         replay->progress.checked = 0;
     }
 }
 
+// Before version 3, all that a cosmetic event caused was recorded as cosmetic too.
+bool weft_replay_next_simulated(const weft_replay *replay, Frame *frame, Entry *entry) {
+    while (weft_frame_next_event_(frame, entry)) {
+        const weft_observation *seen = &entry->seen;
+        bool spread = seen->cause.cosmetic && replay->reader.chunks.version < 3;
+        const weft_type *live = spread ? weft_bus_find_type(replay->bus, seen->type->name) : NULL;
+        if (!seen->cosmetic || (live && !weft_bus_is_cosmetic(replay->bus, live))) return true;
+    }
+    return false;
+}
+
 void weft_replay_check(weft_replay *replay, const weft_observation *seen) {
     if (!replay_runs(replay) || (replay->doubt[0] && !replay->progress.begun)) return;
     Entry recorded, live = {.seen = seen ? *seen : (weft_observation){0}};
-    bool has_recorded = weft_frame_next_simulated_(&replay->checking, &recorded);
+    bool has_recorded = weft_replay_next_simulated(replay, &replay->checking, &recorded);
     replay->progress.checked += has_recorded;
     if (!has_recorded && !seen) return;
     if (!has_recorded || !seen || strcmp(recorded.seen.type->name, seen->type->name) != 0) {

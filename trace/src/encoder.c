@@ -205,10 +205,12 @@ static void put_series(const weft_series_ *series, void *encoder) {
     }
 }
 
-void weft_encoder_dispatch(Encoder *encoder) {
+static void put_dispatch(unsigned admits, void *user) {
+    Encoder *encoder = user;
+    bool after_work = admits & WEFT_ADMIT_OWN_ && weft_bus_has_acted_(encoder->bus);
     if (!encoder->in_part) begin_part(encoder);
     unsigned char *at = room(encoder, &encoder->chunk->bytes, EVENT_BYTES);
-    if (at) took(encoder, PUT(at, uint16_t, RECORD_DISPATCH));
+    if (at) took(encoder, PUT(at, uint16_t, after_work ? RECORD_WORK : RECORD_DISPATCH));
 }
 
 static void put_arrival(const weft_arrival_ *arrival, void *user) {
@@ -299,6 +301,7 @@ static void end_in_rewind(const weft_past_ *past, void *encoder) {
 }
 
 const weft_witness_ weft_encoder_witness = {.series = put_series,
+                                            .dispatch = put_dispatch,
                                             .arrival = put_arrival,
                                             .saved = end_in_save,
                                             .restored = end_in_restore,

@@ -38,8 +38,6 @@ static inline size_t encoder_whole_bytes(const Encoder *encoder) {
     return encoder->failed ? encoder->frame_start : encoder->part_start;
 }
 
-void weft_encoder_dispatch(Encoder *encoder);
-
 /// Saves the bus into a part of its own, with the game's bytes.
 weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t size);
 

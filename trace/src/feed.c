@@ -1,10 +1,10 @@
 // Feeds a frame's arrivals back in, each at its dispatch, and keeps live ones out.
 //
-// A game that dispatches once for each picture makes other numbers of dispatches in a replay. The
-// one that ends a frame is always matched with the recorded one that did. Any that the game leaves
-// out, the bus makes up for, provided that all they delivered came from outside or from the past.
-// Once the numbers have differed, it does that at the first chance, so that the game's own work
-// sees the input, as it did when it was recorded.
+// A game that dispatches once for each picture makes other numbers of dispatches in a replay. So
+// dispatches are matched by the game's work. One that follows such work, or ends the frame, stands
+// for the next recorded one that did. The others are idle. Recorded idle ones that had input are
+// all made at the game's first, so that its next work sees that input however few it makes. Any
+// that the game leaves out are made up for, and any that it adds admit only live events.
 #include "replay.h"
 
 #include <weft/release.h>
@@ -43,7 +43,7 @@ static void feed_arrival(weft_replay *replay, weft_writer *writer, weft_arrival_
         }
         arrival.type = type;
     }
-    weft_bus_feed_(bus, writer, &arrival);
+    if (arrival.type || arrival.when.tag) weft_bus_feed_(bus, writer, &arrival);
 }
 
 // Feeds all that had arrived by the time that so many dispatches had begun.
@@ -58,50 +58,76 @@ static void feed_up_to(weft_replay *replay, uint32_t dispatches) {
     replay->progress.recorded = dispatches;
 }
 
-// What the next recorded dispatch is like.
-typedef struct Upcoming {
-    bool is_due;  // It does not end the frame, and all that came before it has been replayed.
-    bool has_any; // Arrivals or events.
-    bool has_own; // Events from the bus's writer.
-} Upcoming;
+// The idle dispatches that the recording has next.
+typedef struct Idle {
+    uint64_t count;
+    uint64_t up_to_input; // How many of them it takes to have all their input.
+} Idle;
 
-static Upcoming look_ahead(const weft_replay *replay) {
-    uint64_t nth = replay->progress.recorded + 1;
+// Before version 3 a dispatch does not say whether the game had acted, so its events must tell.
+static bool shows_work(const Entry *entry) {
+    const weft_observation *seen = &entry->seen;
+    return entry->is_dispatch ? entry->after_work
+                              : entry->is_event && !seen->cosmetic && seen->wave == 0 &&
+                                    seen->origin == WEFT_FROM_FRAME;
+}
+
+static Idle look_ahead(const weft_replay *replay) {
+    uint64_t made = replay->progress.recorded, end = replay->dispatches, input = made;
+    Entry entry;
+    for (Frame ahead = replay->feeding;
+         replay_runs(replay) && weft_frame_next_(&ahead, &entry) && entry.dispatches < end;) {
+        if (entry.dispatches > made && shows_work(&entry)) end = entry.dispatches;
+        if (entry.is_arrival && entry.dispatches < end) input = entry.dispatches;
+    }
+    if (!replay_runs(replay) || end <= made) return (Idle){0};
+    return (Idle){end - 1 - made, (input < end ? input : end - 1) - made};
+}
+
+// A send between two dispatches is work too, so all before the next must have come again.
+static bool is_up_to_date(const weft_replay *replay) {
     Entry entry;
     Frame ahead = replay->checking;
-    Upcoming upcoming = {
-        .is_due = replay_runs(replay) && nth < replay->dispatches &&
-                  (!weft_frame_next_simulated_(&ahead, &entry) || entry.dispatches >= nth)};
-    for (ahead = replay->feeding;
-         upcoming.is_due && weft_frame_next_(&ahead, &entry) && entry.dispatches <= nth;) {
-        const weft_observation *seen = &entry.seen;
-        upcoming.has_any |= entry.dispatches == nth && seen->origin != WEFT_FROM_SENT;
-        upcoming.has_own |= entry.dispatches == nth && seen->origin == WEFT_FROM_FRAME &&
-                            seen->wave == 0 && !seen->cosmetic;
+    return replay_runs(replay) && (!weft_replay_next_simulated(replay, &ahead, &entry) ||
+                                   entry.dispatches > replay->progress.recorded);
+}
+
+static void feed_next(weft_replay *replay) {
+    feed_up_to(replay, (uint32_t)replay->progress.recorded + 1);
+}
+
+// Makes up to `count` of the recorded dispatches, and returns how many.
+static uint64_t catch_up(weft_replay *replay, uint64_t count, const char *call) {
+    uint64_t made = 0;
+    for (; made < count && is_up_to_date(replay); made++) {
+        feed_next(replay);
+        weft_bus_dispatch_some_(replay->bus, WEFT_ADMIT_ALL_ & ~(unsigned)WEFT_ADMIT_OWN_, call);
     }
-    return upcoming;
+    return made;
 }
 
-static bool catch_up(bool last, void *user) {
+static unsigned prepare(unsigned kinds, bool last, const char *call, void *user) {
     weft_replay *replay = user;
-    while (last || replay->elastic) {
-        Upcoming upcoming = look_ahead(replay);
-        if (!upcoming.is_due || upcoming.has_own) break;
-        feed_up_to(replay, (uint32_t)replay->progress.recorded + 1);
-        if (upcoming.has_any) return true;
+    Progress *progress = &replay->progress;
+    const unsigned live = kinds & ~(unsigned)WEFT_ADMIT_EARLIER_;
+    Idle idle = look_ahead(replay);
+    if (last || weft_bus_has_acted_(replay->bus)) {
+        catch_up(replay, idle.count, call);
+        progress->ahead = 0;
+        if (last)
+            feed_up_to(replay, UINT32_MAX);
+        else if (progress->recorded + 1 < replay->dispatches)
+            feed_next(replay);
+        return kinds;
     }
-    return false;
+    if (!replay_runs(replay)) return kinds;
+    if (progress->ahead || !idle.count) {
+        progress->ahead -= progress->ahead > 0;
+        return live;
+    }
+    progress->ahead = catch_up(replay, idle.up_to_input - (idle.up_to_input > 0), call);
+    feed_next(replay);
+    return kinds;
 }
 
-static void feed(bool last, bool has_own, void *user) {
-    weft_replay *replay = user;
-    uint32_t next = (uint32_t)replay->progress.recorded + 1;
-    replay->progress.live++;
-    if (last)
-        feed_up_to(replay, UINT32_MAX);
-    else if (!replay->under_way || // A game may peek at the first frame's input with one dispatch.
-             (replay->elastic ? has_own && look_ahead(replay).is_due : next < replay->dispatches))
-        feed_up_to(replay, next);
-}
-
-const weft_feeder_ weft_replay_feeder = {admits, show_watcher, catch_up, feed};
+const weft_feeder_ weft_replay_feeder = {admits, show_watcher, prepare};

@@ -10,7 +10,7 @@
 #define FILE_MAGIC "WEFTRACE"
 #define CHUNK_MAGIC "WCHK"
 
-enum { FORMAT_VERSION = 2, FILE_FILTERED = 1, MAX_CHUNK_BYTES = 256 << 20 };
+enum { FORMAT_VERSION = 3, FILE_FILTERED = 1, MAX_CHUNK_BYTES = 256 << 20 };
 enum { FILE_HEADER_BYTES = 24, CHUNK_HEADER_BYTES = 64, PART_HEADER_BYTES = 65 };
 
 /// Ends a header with a checksum of the stream so far. Reading, it returns whether that agrees.
@@ -109,6 +109,7 @@ enum {
     RECORD_AGENT, // Names one,
     RECORD_BY,    // and says which published the events that follow.
     RECORD_KEY,
+    RECORD_WORK, // A dispatch that follows some; see weft_bus_has_acted_.
 };
 
 // An event's flags, above its origin in three bits.

@@ -122,6 +122,7 @@ static void read_entry(Frame *frame, Entry *entry, uint32_t code) {
                                .dispatch = (uint32_t)frame->place.dispatch,
                                .wave = (uint32_t)frame->place.wave,
                                .origin = WEFT_FROM_OUTSIDE};
+    entry->is_dispatch = false;
     entry->is_event = code < RECORD_TYPE;
     entry->is_arrival = !entry->is_event;
     entry->abandoned = frame->abandoned;
@@ -166,8 +167,11 @@ static Found next_in_part(Frame *frame, Entry *entry, Contents *into) {
             if ((frame->agent = take_u32(stream, 2)) >= WEFT_AGENTS_) spoil(stream);
         } else if (code == RECORD_PLACE) {
             move_place(stream, &frame->place);
-        } else if (code == RECORD_DISPATCH) {
-            frame->dispatches++;
+        } else if (code == RECORD_DISPATCH || code == RECORD_WORK) {
+            *entry = (Entry){.is_dispatch = true,
+                             .after_work = code == RECORD_WORK,
+                             .dispatches = ++frame->dispatches};
+            return stream_ran_out(stream) ? FOUND_FLAW : FOUND_ENTRY;
         } else {
             read_entry(frame, entry, code);
             return stream_ran_out(stream) ? FOUND_FLAW : FOUND_ENTRY;

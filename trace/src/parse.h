@@ -24,10 +24,12 @@ typedef struct Part {
     const Contents *contents;
 } Part;
 
-/// An event that was delivered, or something that arrived from outside, or in version 1 both.
+/// The start of a dispatch, an event that was delivered, or something that arrived from outside.
+/// In version 1 it can be both of the last.
 /// It lives as its frame does.
 typedef struct Entry {
-    bool is_event, is_arrival, abandoned;
+    bool is_dispatch, is_event, is_arrival, abandoned;
+    bool after_work;       // For a dispatch.
     weft_observation seen; // Without its `event`, and with a payload that is not aligned.
     weft_arrival_ arrival;
     uint32_t dispatches; // How many of the frame's had begun.

@@ -97,7 +97,6 @@ static void begin_dispatch(uint32_t number, void *user) {
     weft_recorder *recorder = user;
     if (recorder->wakes) cnd_broadcast(&recorder->changed);
     recorder->wakes = false;
-    weft_encoder_dispatch(&recorder->encoder);
 }
 
 static void end_frame(uint64_t frame, double dt, const weft_report *report, void *user) {

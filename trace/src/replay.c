@@ -32,14 +32,12 @@ static void finish_replayed_frame(uint64_t frame, double dt, const weft_report *
         return;
     }
     weft_replay_check(replay, NULL);
-    replay->under_way = true;
-    replay->elastic |= replay->progress.live != replay->dispatches;
     if (replay->result == WEFT_OK) load_frame(replay);
 }
 
 static void move_progress(Stream *stream, Progress *progress) {
-    uint64_t *numbers[] = {&progress->position, &progress->fed,  &progress->checked,
-                           &progress->recorded, &progress->live, &progress->begun};
+    uint64_t *numbers[] = {&progress->position, &progress->fed,   &progress->checked,
+                           &progress->recorded, &progress->ahead, &progress->begun};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         move_number(stream, numbers[i], 8);
 }
@@ -60,7 +58,8 @@ static void resume(weft_replay *replay, Progress progress) {
     replay->progress = progress;
     Entry entry;
     while (progress.fed-- && weft_frame_next_(&replay->feeding, &entry)) continue;
-    while (progress.checked-- && weft_frame_next_simulated_(&replay->checking, &entry)) continue;
+    while (progress.checked-- && weft_replay_next_simulated(replay, &replay->checking, &entry))
+        continue;
 }
 
 // A state from before the replay began takes it back to its start. A difference stays found.
@@ -205,5 +204,6 @@ void weft_replay_set_watcher(weft_replay *replay, weft_handler *watcher, void *u
 }
 
 weft_result weft_replay_poll(weft_replay *replay) {
-    return weft_bus_dispatch_outside_(replay->bus);
+    return weft_bus_dispatch_some_(replay->bus, WEFT_ADMIT_POSTS_ | WEFT_ADMIT_FED_,
+                                   "weft_replay_poll");
 }

@@ -14,7 +14,7 @@ typedef struct Progress {
     uint64_t position;     // Of the frame.
     uint64_t fed, checked; // Entries that each cursor has passed.
     uint64_t recorded;     // The recorded frame's dispatches that have been made,
-    uint64_t live;         // and those that the game has asked for.
+    uint64_t ahead;        // of which so many before the game asked for them.
     uint64_t begun;        // Whether weft_replay_next has been called for the frame.
 } Progress;
 
@@ -26,9 +26,6 @@ struct weft_replay {
     uint32_t dispatches;
     Frame feeding, checking;
     Progress progress;
-    bool under_way; // It has come past a frame.
-    bool elastic;   // The game makes other numbers of dispatches than it did, as at another render
-                    // rate.
 
     // Before weft_replay_next, a difference may be no more than setting up that was not recorded.
     // It is kept here, and reported if the frame differs after all.
@@ -51,6 +48,9 @@ static inline bool replay_runs(const weft_replay *replay) {
 extern const weft_feeder_ weft_replay_feeder;
 
 // In check.c.
+
+/// weft_frame_next_ for the events of the simulation.
+bool weft_replay_next_simulated(const weft_replay *replay, Frame *frame, Entry *entry);
 
 /// Compares an event with the next recorded one. With NULL, checks that there is none.
 void weft_replay_check(weft_replay *replay, const weft_observation *seen);

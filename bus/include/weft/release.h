@@ -10,15 +10,16 @@
 
 WEFT_BEGIN_C
 
-/// Runs on the bus thread. It may do what a handler may.
+/// Runs on the bus thread, in serial order. It may do what a handler may.
 typedef void weft_release(void *payload, void *user);
 
 /// Has `release` called exactly once for each accepted event of a type: after the wave that
-/// delivers or coalesces it, after its send, or when it is discarded or the bus is destroyed.
+/// delivers or coalesces it, or after its send. For one that is discarded, replaced by a load or
+/// left in a bus that is destroyed, it is called as soon as no handler is running.
 ///
-/// weft_unsubscribe_owner ends it, as soon as no handler is running. Pending events of the type are
-/// then discarded and released, and new ones are refused until it has a hook again. Setting the
-/// same hook again does nothing more.
+/// Setting the same hook again adds an owner. Once weft_unsubscribe_owner has taken the last, and
+/// no handler is running, the hook ends. Pending events of the type are then discarded and
+/// released, and new ones are refused until it has a hook again.
 ///
 /// Thread: the bus thread. While a hook is set or ended, no other thread may be publishing the type
 /// or hold unflushed events of it.
@@ -30,7 +31,7 @@ WEFT_API weft_result weft_bus_on_release(weft_bus *bus, const weft_type *type,
 /// Whether a type has, or has had, a release hook. Thread: any.
 WEFT_API bool weft_bus_is_owning(const weft_bus *bus, const weft_type *type);
 
-// weft_bus_on_release that leaves any hook which the type has alone.
+// weft_bus_on_release that stands by behind any other hook, until the owners of that have left.
 WEFT_API weft_result weft_bus_offer_release_(weft_bus *bus, const weft_type *type,
                                              weft_release *release, const void *owner);
 

@@ -44,7 +44,7 @@ typedef struct weft_type {
     const weft_field *fields; ///< For text, hashes and recordings; see WEFT_FIELDS.
     weft_key key;             ///< For subscriptions to one target; see WEFT_KEY.
     bool owning_;             ///< Set in C++ for a type that cannot be copied as bytes.
-    bool addressed_;          ///< Set for a scene's requests, which must find their scene.
+    bool addressed_;          ///< Set if a loaded event must find the receiver of its key.
 } weft_type;
 
 /// The header in front of a payload. Read it through the functions below. It lives, like the
@@ -68,8 +68,7 @@ WEFT_API weft_result weft_bus_register(weft_bus *bus, weft_type *type, size_t si
 /// events are discarded and counted, and its subscriptions and its release hook end. The bus keeps
 /// its copy of the descriptor, for whoever still has an event of it. Thread: the bus thread, while
 /// no other is publishing the type or holds unflushed events of it. Errors: WEFT_UNREGISTERED,
-/// WEFT_NO_MEMORY; WEFT_BUSY in a handler; WEFT_CONFLICT while it has a reader or is a scene's
-/// component.
+/// WEFT_BUSY in a handler; WEFT_CONFLICT while it has a reader or is a scene's component.
 WEFT_API weft_result weft_bus_unregister(weft_bus *bus, const weft_type *type);
 
 /// A type's name, or "" for NULL. It lives as long as the descriptor. Thread: any.
@@ -121,8 +120,28 @@ WEFT_API bool weft_event_in(const weft_bus *bus, const weft_event *event, uint64
 #define weft_payload_unchecked(event, T) weft_payload(event, T)
 #endif
 
-// Counts who keeps a registered type from being taken off the bus.
-WEFT_API void weft_bus_need_type_(weft_bus *bus, const weft_type *type, bool needed);
+// Keeps a registered type from being taken off the bus, and says why in static words. A call with
+// NULL undoes one such.
+WEFT_API void weft_bus_need_type_(weft_bus *bus, const weft_type *type, const char *why);
+
+// A walk over all that a payload holds: each field, and then any tail that no field covers.
+typedef struct weft_values_ {
+    const weft_field *field; // NULL for such a tail.
+    const unsigned char *bytes;
+    size_t size;
+    const unsigned char *payload;
+    size_t payload_size, covered;
+    weft_field_walk_ fields;
+} weft_values_;
+
+// Both return false at the end.
+WEFT_API bool weft_values_first_(weft_values_ *at, const weft_type *type, const void *payload,
+                                 size_t size);
+WEFT_API bool weft_values_next_(weft_values_ *at);
+
+#define WEFT_FOR_VALUES_(at, type, payload, size)                                   \
+    for (bool weft_more_ = weft_values_first_(at, type, payload, size); weft_more_; \
+         weft_more_ = weft_values_next_(at))
 
 // What a saved state knows a layout by. `type` is a bus's own copy.
 WEFT_API uint64_t weft_type_fingerprint_(const weft_type *type);

@@ -83,10 +83,11 @@ WEFT_API const weft_allocator *weft_bus_allocator(const weft_bus *bus);
 WEFT_API weft_result weft_bus_on_trim(weft_bus *bus, void (*trim)(void *user), void *user,
                                       const void *owner);
 
-/// Gives 1, 2, 3 and so on, for libraries whose instances must differ on one bus. A rewind
-/// takes the count back.
-/// Thread: the bus thread.
+/// Gives 1, 2, 3 and so on. A rewind takes the count back. Thread: the bus thread.
 WEFT_API uint64_t weft_bus_next_id(weft_bus *bus);
+
+// The same from a count of its own, for the libraries of Weft.
+WEFT_API uint64_t weft_bus_next_library_id_(weft_bus *bus);
 
 /// Reports a failure as the bus reports its own, for libraries built on it: logged once per frame
 /// for each code, call and type, and shown in the frame's report. `type` may be NULL; `format` is

@@ -57,6 +57,7 @@ typedef struct weft_witness_ {
     // While every observer has this, most events come this way, and later, in place of `event` and
     // `verdict`.
     void (*series)(const weft_series_ *series, void *user);
+    void (*dispatch)(unsigned admits, void *user); // See WEFT_ADMIT_ALL_.
     void (*arrival)(const weft_arrival_ *arrival, void *user);
     weft_note_ (*note)(void *user);
     void (*saved)(uint64_t checksum, void *user);
@@ -81,16 +82,30 @@ WEFT_API weft_agent_ weft_bus_agent_(weft_bus *bus, uint32_t number);
 // Tells the observers of all events so far, from a handler.
 WEFT_API void weft_bus_end_series_(weft_bus *bus);
 
-// A replay, which stands in for the outside world.
+// What a dispatch admits, beside what its own handlers publish. All else waits.
+enum {
+    WEFT_ADMIT_EARLIER_ = 1, // Late, carried and delayed events.
+    WEFT_ADMIT_OWN_ = 2,     // Those of the bus's writer, and of work forked from it.
+    WEFT_ADMIT_POSTS_ = 4,   // Live outside events,
+    WEFT_ADMIT_FED_ = 8,     // and fed ones.
+    WEFT_ADMIT_ALL_ = 15,
+};
+
+// A dispatch that the game has not asked for. Its failures name `call`.
+WEFT_API weft_result weft_bus_dispatch_some_(weft_bus *bus, unsigned admits, const char *call);
+
+// Whether the game has published, cancelled, discarded or restored anything of the simulation since
+// its last dispatch.
+WEFT_API bool weft_bus_has_acted_(weft_bus *bus);
+
+// What stands in for the outside world.
 typedef struct weft_feeder_ {
     // Whether a live outside event gets in, and who is shown one that does not.
     bool (*admits)(const weft_type *type, bool fed, void *user);
     void (*refused)(const weft_event *event, void *user);
-    // Before each of the game's dispatches, of which `last` ends the frame. For as long as the
-    // first feeds something and returns true, the bus dispatches that, and leaves its own writer's
-    // events waiting. `has_own` says whether there are such.
-    bool (*catch_up)(bool last, void *user);
-    void (*feed)(bool last, bool has_own, void *user);
+    // Before each of the game's dispatches, of which `last` ends the frame. It may feed, and make
+    // dispatches of its own. Returns what the game's is to admit, in place of `admits`.
+    unsigned (*prepare)(unsigned admits, bool last, const char *call, void *user);
 } weft_feeder_;
 
 // With NULL, it removes the feeder if that has this `user`.
@@ -99,9 +114,6 @@ WEFT_API void weft_bus_set_feeder_(weft_bus *bus, const weft_feeder_ *feeder, vo
 // Publishes an arrival again. `writer` starts as an open one, and the caller ends it after the
 // last.
 WEFT_API void weft_bus_feed_(weft_bus *bus, weft_writer *writer, const weft_arrival_ *arrival);
-
-// A dispatch of nothing but outside events, which the frame does not count.
-WEFT_API weft_result weft_bus_dispatch_outside_(weft_bus *bus);
 
 WEFT_END_C
 #endif

@@ -33,13 +33,13 @@ typedef struct weft_bin_ {
 typedef struct weft_writer {
     unsigned char *cursor_;
     unsigned char *limit_;
-    unsigned char *tail_limit_;
+    unsigned char *span_limit_;
     const uint32_t *shapes_;
     weft_bin_ *bins_;
     struct weft_lane_ *lane_;
     uint32_t bin_bytes_;
-    uint32_t tail_type_;
-    uint32_t tail_span_;
+    uint32_t span_type_;
+    uint32_t span_offset_;
     uint32_t part_;
     uint64_t index_;
     weft_fork fork_;
@@ -334,8 +334,8 @@ WEFT_INLINE_ bool weft_reserve_(weft_writer *writer, const weft_type *type, size
         weft_lay_out_(cursor, id, size, alignment);
         return weft_take_(room, offset, weft_stride_(size, offset));
     }
-    if (size && writer->tail_type_ == (size << 16 | id)) {
-        if (WEFT_LIKELY_(weft_fits_(cursor, size, writer->tail_limit_)))
+    if (size && writer->span_type_ == (size << 16 | id)) {
+        if (WEFT_LIKELY_(weft_fits_(cursor, size, writer->span_limit_)))
             return weft_take_(room, 0, size);
     } else if (size && writer->bin_bytes_) {
         uint32_t offset = writer->shapes_[id] - (uint32_t)(size << 16 | WEFT_SHAPE_BATCHED_);

@@ -40,7 +40,7 @@ static inline size_t room_after_trim(Room *room, size_t count, size_t item_bytes
         Room room;    \
     }
 
-// The two that make room return false if memory ran out, and leave the array as it was.
+// The three that make room return false if memory ran out, and leave the array as it was.
 
 /// Makes room for `wanted` items in all.
 #define array_reserve(allocator, array, wanted) \
@@ -49,6 +49,11 @@ static inline size_t room_after_trim(Room *room, size_t count, size_t item_bytes
 /// Makes room for `more` items. For an array that grows bit by bit, so it doubles.
 #define array_make_room(allocator, array, more) \
     array_reserve_(allocator, ARRAY_PARTS_(array), (array)->count + (more), 2)
+
+/// Appends items of zeros, until there are at least `wanted`.
+#define array_extend(allocator, array, wanted)                                                   \
+    array_extend_(allocator, &(array)->at, &(array)->count, &(array)->room, sizeof *(array)->at, \
+                  wanted)
 
 /// Gives back what has lain unused since the last trim. See TRIM_FRAMES.
 #define array_trim(allocator, array)              \
@@ -83,4 +88,15 @@ static inline bool array_reserve_(const weft_allocator *allocator, void *at, siz
     return wanted <= SIZE_MAX / 4 / item_bytes &&
            array_resize_(allocator, at, count, room, item_bytes,
                          larger_of(room_for(wanted, item_bytes), growth * count));
+}
+
+static inline bool array_extend_(const weft_allocator *allocator, void *at, size_t *count,
+                                 Room *room, size_t item_bytes, size_t wanted) {
+    if (wanted <= *count) return true;
+    if (!array_reserve_(allocator, at, *count, room, item_bytes, wanted, 2)) return false;
+    unsigned char *items;
+    memcpy(&items, at, sizeof items);
+    memset(items + *count * item_bytes, 0, (wanted - *count) * item_bytes);
+    *count = wanted;
+    return true;
 }

@@ -1,5 +1,5 @@
 // Turns a failure into a sentence, and hands it to a logger.
-#include "report.h"
+#include "log.h"
 
 #include <stdio.h>
 

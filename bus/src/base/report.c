@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include "hash.h"
+#include "log.h"
 
 uint64_t weft_failure_key(weft_result code, const char *call, const char *type) {
     return hash_text(hash_text(HASH_START + code, call), type ? type : "") | 1;
@@ -17,7 +18,7 @@ static bool first_in_frame(Reporter *reporter, uint64_t key) {
 
 weft_result weft_fail_list(Reporter *reporter, weft_result code, const char *call, const char *type,
                            const char *format, va_list arguments) {
-    if (reporter->frame.result == WEFT_OK) reporter->frame.result = code;
+    if (reporter->frame->result == WEFT_OK) reporter->frame->result = code;
     if (first_in_frame(reporter, weft_failure_key(code, call, type)))
         weft_log_list(&reporter->logger, code, call, type, format, arguments);
     return code;
@@ -49,8 +50,8 @@ weft_result weft_fail_plainly(Reporter *reporter, weft_result code, const char *
 }
 
 weft_report weft_reporter_end_frame(Reporter *reporter) {
-    weft_report report = reporter->frame;
-    reporter->frame = (weft_report){0};
+    weft_report report = *reporter->frame;
+    *reporter->frame = (weft_report){0};
     reporter->logged_count = 0;
     return report;
 }

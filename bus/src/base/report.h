@@ -10,7 +10,7 @@ enum { MOST_LOGGED = 256 };
 
 /// Belongs to the bus thread.
 typedef struct Reporter {
-    weft_report frame; // So far.
+    weft_report *frame; // So far.
     weft_logger logger;
     uint32_t logged_count;
     uint64_t logged[MOST_LOGGED]; // The keys of this frame's failures.
@@ -31,7 +31,3 @@ weft_result weft_fail_plainly(Reporter *reporter, weft_result code, const char *
 
 /// Returns the frame's report, and starts the next one.
 weft_report weft_reporter_end_frame(Reporter *reporter);
-
-/// weft_log with its arguments in a list.
-void weft_log_list(const weft_logger *logger, weft_result code, const char *call, const char *type,
-                   const char *format, va_list arguments);

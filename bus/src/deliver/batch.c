@@ -2,15 +2,16 @@
 // been consumed. The ordinary handlers and outlets between two span handlers get it event by event.
 #include "batch.h"
 
+#include "profile.h"
 #include "watch.h"
 
 // A batch on its way. It lives on the bus thread's stack.
-typedef struct Tour {
+typedef struct BatchWalk {
     const Batch *batch;
     Dispatcher *dispatcher;
     Delivery delivery;
-    weft_event stand_in; // For span handlers: the type, and no stride.
-    uint64_t horizon;    // Subscribers from this serial number on came too late.
+    weft_event stand_in;   // For span handlers: the type, and no stride.
+    uint64_t serial_limit; // Subscribers from this serial number on came too late.
     weft_span *spans;
     uint8_t *verdicts;    // Of single handlers, by event. NULL if there are none.
     weft_verdict verdict; // Of span handlers.
@@ -21,22 +22,22 @@ typedef struct Tour {
 
     bool watched;
     bool cosmetic;       // As the batch began, since each event is described more than once.
-    uint32_t indexes[2]; // Those of the first events; see Watch.
+    uint32_t indexes[2]; // Those of the first events; see Simulation.
     uint64_t cause;      // Of what span handlers publish.
-} Tour;
+} BatchWalk;
 
-typedef void Visit(Tour *tour, weft_observation *seen, size_t nth);
+typedef void BatchVisit(BatchWalk *walk, weft_observation *seen, size_t nth);
 
 static weft_verdict stronger(weft_verdict a, weft_verdict b) {
     return a > b ? a : b;
 }
 
-static weft_verdict verdict_of(const Tour *tour, size_t nth) {
-    return stronger(tour->verdict, tour->verdicts ? tour->verdicts[nth] : WEFT_IGNORED);
+static weft_verdict verdict_of(const BatchWalk *walk, size_t nth) {
+    return stronger(walk->verdict, walk->verdicts ? walk->verdicts[nth] : WEFT_IGNORED);
 }
 
-static void blame_if_watched(Tour *tour, uint64_t cause) {
-    if (tour->watched) writer_blame(&tour->dispatcher->loop.writer, cause);
+static void blame_if_watched(BatchWalk *walk, uint64_t cause) {
+    if (walk->watched) writer_blame(&walk->dispatcher->loop.writer, cause);
 }
 
 static bool span_continues(const weft_span *span, const unsigned char *payloads, size_t size) {
@@ -53,32 +54,32 @@ static void add_span(weft_batch *whole, weft_span *spans, const unsigned char *p
     whole->event_count += count;
 }
 
-static void call_span_handler(Tour *tour, const Subscriber *subscriber) {
-    Dispatcher *dispatcher = tour->dispatcher;
-    const Batch *batch = tour->batch;
-    weft_batch whole = {.type = &batch->audience->type->desc, .spans = tour->spans};
+static void call_span_handler(BatchWalk *walk, const Subscriber *subscriber) {
+    Dispatcher *dispatcher = walk->dispatcher;
+    const Batch *batch = walk->batch;
+    weft_batch whole = {.type = &batch->audience->type->desc, .spans = walk->spans};
     size_t nth = 0;
     FOR_GATHERED (at, batch) {
-        if (!tour->verdicts)
-            add_span(&whole, tour->spans, gathered_payload(batch, at, 0), at->count, at->size);
+        if (!walk->verdicts && at->count)
+            add_span(&whole, walk->spans, gathered_payload(batch, at, 0), at->count, at->size);
         else
             for (size_t i = 0; i < at->count; i++)
-                if (tour->verdicts[nth++] != WEFT_CONSUMED)
-                    add_span(&whole, tour->spans, gathered_payload(batch, at, i), 1, at->size);
+                if (walk->verdicts[nth++] != WEFT_CONSUMED)
+                    add_span(&whole, walk->spans, gathered_payload(batch, at, i), 1, at->size);
     }
     if (whole.event_count == 0) return;
-    tour->delivery.event = &tour->stand_in;
-    blame_if_watched(tour, cause_by(tour->cause, subscriber));
+    walk->delivery.event = &walk->stand_in;
+    blame_if_watched(walk, cause_by(walk->cause, subscriber));
     weft_verdict verdict =
         dispatcher->watch.zones
             ? weft_call_in_zone(dispatcher, subscriber, NULL, &whole)
             : subscriber->span_handler(&whole, &dispatcher->loop.writer, subscriber->user);
-    tour->verdict = stronger(tour->verdict, verdict);
+    walk->verdict = stronger(walk->verdict, verdict);
 }
 
 // Gives each event a header in turn. Only `event` is set in the observation, unless it is watched.
-static void visit_each(Tour *tour, Visit *visit, uint32_t indexes[2]) {
-    const Batch *batch = tour->batch;
+static void visit_each(BatchWalk *walk, BatchVisit *visit, uint32_t indexes[2]) {
+    const Batch *batch = walk->batch;
     const weft_type *type = &batch->audience->type->desc;
     size_t nth = 0;
     FOR_GATHERED (at, batch) {
@@ -86,88 +87,88 @@ static void visit_each(Tour *tour, Visit *visit, uint32_t indexes[2]) {
             unsigned char *payload = gathered_payload(batch, at, i);
             weft_event *event = weft_lay_out_(batch->single, type->id_, at->size, type->alignment);
             memmove(event_bytes(event), payload, at->size);
-            tour->delivery = (Delivery){event, &batch->stretches[at->stretch]};
+            walk->delivery = (Delivery){event, &batch->stretches[at->stretch]};
             weft_observation seen = {.event = event};
-            if (tour->watched) weft_watch_describe(&seen, batch->audience, tour->cosmetic, indexes);
-            visit(tour, &seen, nth++);
+            if (walk->watched) weft_watch_describe(&seen, batch->audience, walk->cosmetic, indexes);
+            visit(walk, &seen, nth++);
             memmove(payload, event_bytes(event), at->size); // It may have been amended.
         }
     }
     assert(nth == batch->count);
 }
 
-static void visit_again(Tour *tour, Visit *visit) {
-    visit_each(tour, visit, (uint32_t[]){tour->indexes[0], tour->indexes[1]});
+static void visit_again(BatchWalk *walk, BatchVisit *visit) {
+    visit_each(walk, visit, (uint32_t[]){walk->indexes[0], walk->indexes[1]});
 }
 
-// A batch is cosmetic only if all its events are.
-static void announce(Tour *tour, weft_observation *seen, size_t nth) {
-    if (nth == 0 || (tour->cause & CAUSE_COSMETIC && !seen->cosmetic))
-        tour->cause = cause_of(seen) | CAUSE_BATCH;
-    weft_watch_event(tour->dispatcher, seen, tour->horizon);
+static void announce(BatchWalk *walk, weft_observation *seen, size_t nth) {
+    if (nth == 0) walk->cause = cause_of(seen) | CAUSE_BATCH;
+    weft_watch_event(walk->dispatcher, seen, walk->serial_limit);
 }
 
-static void start_singles(Tour *tour, const Subscriber *first) {
-    const Subscriber *stop = tour->singles = first;
-    while (stop && (!stop->span_handler || stop->serial >= tour->horizon)) stop = stop->next;
-    tour->stop_rank = stop ? stop->rank : INT64_MIN;
-    tour->stop_serial = stop ? stop->serial : REMOVED;
+static void start_singles(BatchWalk *walk, const Subscriber *first) {
+    const Subscriber *stop = walk->singles = first;
+    while (stop && (stop->role != ROLE_SPAN_HANDLER || stop->serial >= walk->serial_limit))
+        stop = stop->next;
+    walk->stop_rank = stop ? stop->rank : INT64_MIN;
+    walk->stop_serial = stop ? stop->serial : REMOVED;
 }
 
-static bool among_singles(const Tour *tour, const Subscriber *at) {
-    return at->rank != tour->stop_rank ? at->rank > tour->stop_rank
-                                       : at->serial < tour->stop_serial;
+static bool among_singles(const BatchWalk *walk, const Subscriber *at) {
+    return at->rank != walk->stop_rank ? at->rank > walk->stop_rank
+                                       : at->serial < walk->stop_serial;
 }
 
-static void call_singles(Tour *tour, weft_observation *seen, size_t nth) {
-    assert(tour->verdicts);
-    weft_verdict verdict = tour->verdicts[nth];
-    blame_if_watched(tour, cause_of(seen));
-    for (const Subscriber *at = tour->singles; at && verdict != WEFT_CONSUMED; at = at->next) {
-        if (at->serial >= tour->horizon) continue;
-        if (!among_singles(tour, at)) break;
-        verdict = stronger(verdict, weft_call_subscriber(tour->dispatcher, at, seen->event));
+static void call_singles(BatchWalk *walk, weft_observation *seen, size_t nth) {
+    assert(walk->verdicts);
+    weft_verdict verdict = walk->verdicts[nth];
+    blame_if_watched(walk, cause_of(seen));
+    for (const Subscriber *at = walk->singles; at && verdict != WEFT_CONSUMED; at = at->next) {
+        if (at->serial >= walk->serial_limit) continue;
+        if (!among_singles(walk, at)) break;
+        verdict = stronger(verdict, weft_call_subscriber(walk->dispatcher, at, seen->event));
     }
-    tour->verdicts[nth] = (uint8_t)verdict;
+    walk->verdicts[nth] = (uint8_t)verdict;
 }
 
-static void conclude(Tour *tour, weft_observation *seen, size_t nth) {
-    seen->verdict = verdict_of(tour, nth);
-    blame_if_watched(tour, cause_of(seen));
-    if (seen->verdict == WEFT_IGNORED) weft_call_unhandled(tour->dispatcher, seen->event);
-    if (tour->watched) weft_watch_verdict(tour->dispatcher, seen, tour->horizon);
+static void conclude(BatchWalk *walk, weft_observation *seen, size_t nth) {
+    seen->verdict = verdict_of(walk, nth);
+    blame_if_watched(walk, cause_of(seen));
+    if (seen->verdict == WEFT_IGNORED) weft_call_unhandled(walk->dispatcher, seen->event);
+    if (walk->watched) weft_watch_verdict(walk->dispatcher, seen, walk->serial_limit);
 }
 
 weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *verdicts) {
     Dispatcher *dispatcher = batch->audience->dispatcher;
-    Tour tour = {.batch = batch,
-                 .dispatcher = dispatcher,
-                 .delivery.source = &batch->stretches[batch->first->stretch],
-                 .stand_in.type_ = (uint16_t)batch->audience->type->desc.id_,
-                 .horizon = dispatcher->subscriptions.serial,
-                 .spans = spans,
-                 .verdicts = verdicts,
-                 .watched = dispatcher->watch.on,
-                 .cosmetic = batch->audience->cosmetic,
-                 .indexes = {dispatcher->watch.indexes[0], dispatcher->watch.indexes[1]}};
+    watch_end_series(dispatcher);
+    BatchWalk walk = {.batch = batch,
+                      .dispatcher = dispatcher,
+                      .delivery.source = &batch->stretches[batch->first->stretch],
+                      .stand_in.type_ = (uint16_t)batch->audience->type->desc.id_,
+                      .serial_limit = dispatcher->subscriptions.serial,
+                      .spans = spans,
+                      .verdicts = verdicts,
+                      .watched = dispatcher->watch.on,
+                      .cosmetic = batch->audience->type->cosmetic,
+                      .indexes = {dispatcher->now->indexes[0], dispatcher->now->indexes[1]}};
     Delivery *outer = dispatcher->current;
     uint64_t outer_cause = writer_cause(&dispatcher->loop.writer);
-    dispatcher->current = &tour.delivery;
-    if (tour.watched) visit_each(&tour, announce, dispatcher->watch.indexes);
-    for (const Subscriber *at = batch->audience->subscribers; at && tour.verdict != WEFT_CONSUMED;
+    dispatcher->current = &walk.delivery;
+    if (walk.watched) visit_each(&walk, announce, dispatcher->now->indexes);
+    for (const Subscriber *at = batch->audience->subscribers; at && walk.verdict != WEFT_CONSUMED;
          at = at->next) {
-        if (at->serial >= tour.horizon) continue;
-        if (at->span_handler) {
-            call_span_handler(&tour, at);
-        } else if (!tour.singles || !among_singles(&tour, at)) {
-            start_singles(&tour, at);
-            visit_again(&tour, call_singles);
+        if (at->serial >= walk.serial_limit) continue;
+        if (at->role == ROLE_SPAN_HANDLER) {
+            call_span_handler(&walk, at);
+        } else if (!walk.singles || !among_singles(&walk, at)) {
+            start_singles(&walk, at);
+            visit_again(&walk, call_singles);
         }
     }
-    if (tour.verdict == WEFT_IGNORED || tour.watched) visit_again(&tour, conclude);
+    if (walk.verdict == WEFT_IGNORED || walk.watched) visit_again(&walk, conclude);
     writer_blame(&dispatcher->loop.writer, outer_cause);
     dispatcher->current = outer;
-    return verdict_of(&tour, 0);
+    return verdict_of(&walk, 0);
 }
 
 weft_verdict weft_batch_send(Audience *audience, const Stretch *source, weft_event *event) {

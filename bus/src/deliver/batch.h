@@ -1,5 +1,4 @@
-// Batched types: a wave gathers their events (gather.c), and then takes each type's down its list
-// of subscribers as one batch (batch.c).
+// Taking the events of one batched type down its list of subscribers, as one batch.
 #pragma once
 
 #include "dispatcher.h"
@@ -25,19 +24,6 @@ static inline unsigned char *gathered_payload(const Batch *batch, const Gathered
                                               size_t nth) {
     return batch->stretches[gathered->stretch].begin + gathered->offset + nth * gathered->size;
 }
-
-// In gather.c.
-
-/// The route of span records, and of single events of batched types. `user` is the dispatcher.
-weft_handler weft_batch_gather;
-
-/// Delivers what the wave gathered, type by type in order of name.
-void weft_batches_deliver(Dispatcher *dispatcher);
-
-/// Discards what was gathered of a type, or with NULL of all.
-void weft_batches_discard(Dispatcher *dispatcher, const Type *only);
-
-// In batch.c.
 
 /// Delivers a batch. `spans` has room for as many as it can be split into. `verdicts` has one for
 /// each event, all WEFT_IGNORED, or is NULL if only span handlers subscribe. Returns the verdict on

@@ -2,22 +2,23 @@
 #include "call.h"
 
 #include "../base/compiler.h"
-#include "outlet.h"
-#include "watch.h"
+#include "cause.h"
+#include "outlet_sender.h"
+#include "profile.h"
 
 NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *event) {
     assert(event->type_ < TYPE_IDS);
     const Audience *audience = dispatcher->audiences.at[event->type_];
     const Type *type = audience->type;
     COUNT_EVENTS(dispatcher->counts, type, unhandled, 1);
-    if (type->desc.command && !audience->handler_count)
+    if (type->desc.command && !has_handler(audience))
         weft_fail(&dispatcher->counts->reporter, WEFT_UNHANDLED, "weft_dispatch", type->desc.name,
                   "the command has no handler");
-    if (type->desc.addressed_ && dispatcher->restored_by)
-        weft_fail(&dispatcher->counts->reporter, WEFT_STALE, dispatcher->restored_by,
-                  type->desc.name,
-                  "the state held a request for a scene that is gone; save that with "
-                  "weft_scene_save, and give it to the new one with weft_scene_restore");
+    if (type->desc.addressed_ && dispatcher->current->source->flags & FROM_STATE)
+        weft_fail(&dispatcher->counts->reporter, WEFT_STALE, "weft_dispatch", type->desc.name,
+                  "a loaded state held it for the %s %llu, which is gone; save and restore that "
+                  "together with the bus",
+                  type->desc.key.space, (unsigned long long)event_key(type, event));
     Route fallback = dispatcher->fallback;
     if (!fallback.call) return;
     weft_writer *writer = &dispatcher->loop.writer;
@@ -28,9 +29,10 @@ NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *even
 
 weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subscriber,
                                   const weft_event *event) {
-    assert(subscriber->serial != REMOVED && !subscriber->span_handler);
-    if (!subscriber->handler) {
-        weft_outlet_push(subscriber->outlet, subscriber->latest, event);
+    assert(subscriber->serial != REMOVED && subscriber->role != ROLE_SPAN_HANDLER);
+    if (subscriber->role == ROLE_OUTLET) {
+        const OutletListener *listener = as_outlet_listener(subscriber);
+        weft_outlet_push(listener->outlet, listener->latest, event);
         return WEFT_IGNORED;
     }
     weft_writer *writer = &dispatcher->loop.writer;
@@ -42,11 +44,11 @@ weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subs
 // Walks two lists as one.
 static inline weft_verdict call_two_lists(Dispatcher *dispatcher, const Subscriber *a,
                                           const Subscriber *b, const weft_event *event) {
-    uint64_t horizon = dispatcher->subscriptions.serial;
+    uint64_t serial_limit = dispatcher->subscriptions.serial;
     weft_verdict outcome = WEFT_IGNORED;
     for (;;) {
-        while (a && (a->serial >= horizon || a->span_handler)) a = a->next;
-        while (b && b->serial >= horizon) b = b->next;
+        while (a && (a->serial >= serial_limit || a->role == ROLE_SPAN_HANDLER)) a = a->next;
+        while (b && b->serial >= serial_limit) b = b->next;
         if (!a && !b) return outcome;
         bool a_first =
             !b || (a && (a->rank != b->rank ? a->rank > b->rank : a->serial < b->serial));
@@ -68,10 +70,10 @@ weft_verdict weft_call_list(const weft_event *event, weft_writer *writer, void *
 
 HOT_LOOP weft_verdict weft_call_handlers(const weft_event *event, weft_writer *writer, void *user) {
     const Audience *audience = user;
-    uint64_t horizon = audience->dispatcher->subscriptions.serial;
+    uint64_t serial_limit = audience->dispatcher->subscriptions.serial;
     weft_verdict outcome = WEFT_IGNORED;
     for (const Subscriber *at = audience->subscribers; at; at = at->next) {
-        if (!WEFT_LIKELY_(at->serial < horizon)) continue;
+        if (!WEFT_LIKELY_(at->serial < serial_limit)) continue;
         weft_verdict verdict = at->handler(event, writer, at->user);
         if (verdict == WEFT_CONSUMED) return verdict;
         if (verdict != WEFT_IGNORED) outcome = WEFT_HANDLED;

@@ -22,7 +22,3 @@ static inline weft_verdict call_audience(Audience *audience, const weft_event *e
     if (verdict == WEFT_IGNORED) weft_call_unhandled(dispatcher, event);
     return verdict;
 }
-
-/// Calls a handler with an event, or a span handler with a batch, inside its zone. In profile.c.
-weft_verdict weft_call_in_zone(Dispatcher *dispatcher, const Subscriber *subscriber,
-                               const weft_event *event, const weft_batch *batch);

@@ -1,11 +1,12 @@
 // The dispatcher takes a wave and calls the handlers. All in this file belongs to the bus thread.
 #pragma once
 
-#include "../../include/weft/release.h"
 #include "../base/atomics.h"
 #include "../order/wave.h"
 #include "../types/counts.h"
-#include "subscription.h"
+#include "subscriber.h"
+
+typedef struct Dispatcher Dispatcher;
 
 /// What the loop calls for a record.
 typedef struct Route {
@@ -17,27 +18,32 @@ typedef struct Route {
 /// makes its own on the stack.
 typedef weft_delivery_ Delivery;
 
-/// A type's release hook; see frame/release.h.
+/// The release hook that a type's payloads get; see frame/drain.h.
 typedef struct Release {
     weft_release *call;
     void *user;
-    const void *owner;
 } Release;
 
 /// Who listens to one type.
-struct Audience {
+typedef struct Audience {
     Subscriber *subscribers; // To any key.
     Dispatcher *dispatcher;
     const Type *type;
-    Route handlers; // Calls the subscribers for one event.
-    uint32_t handler_count, span_handler_count, keyed_count;
-    uint32_t copier_count;                  // Readers and outlets.
+    Route handlers;                         // Calls the subscribers for one event.
+    uint32_t counts[ROLE_OUTLET + 1];       // Of its listeners, by role,
+    uint32_t keyed_count;                   // and how many of those are for one key.
     uint32_t first_gathered, last_gathered; // Of this wave, if it is batched. Counted from one.
-    uint32_t needed_by;                     // Scenes that have it as a component.
-    bool cosmetic;
-    bool owning; // It has, or has had, this:
-    Release release;
-};
+    uint32_t unnamed_readers;
+    uint32_t needed_by;     // How many keep it from being unregistered,
+    const char *why_needed; // and why the last of them does.
+    Subscriber *hooks;      // The owners of its release hook.
+    Release release;        // The first of those, or the last while it ends.
+} Audience;
+
+static inline bool has_handler(const Audience *audience) {
+    const uint32_t *counts = audience->counts;
+    return counts[ROLE_HANDLER] || counts[ROLE_SPAN_HANDLER] || counts[ROLE_READER];
+}
 
 /// Payloads of one batched type that lie side by side in a stretch's slab.
 typedef struct Gathered {
@@ -72,9 +78,8 @@ typedef struct Watch {
     bool on;    // There are observers, or profiling is on.
     bool zones; // Handlers are timed or hooked.
     bool profiled;
-    bool in_series;      // Every observer can take its events so.
-    uint32_t indexes[2]; // The next in this frame: of the simulation, and cosmetic.
-    Agents *agents;      // NULL unless an observer wants them.
+    bool in_series; // Every observer can take its events so.
+    Agents *agents; // NULL unless an observer wants them.
     weft_profile_desc profile;
     Series series;
 } Watch;
@@ -83,7 +88,7 @@ typedef struct Watch {
 typedef struct Outlets {
     weft_outlet *first;
     const Types *types;
-    const Clock *clock;
+    const Simulation *now;
     const weft_allocator *allocator;
     Reporter *reporter;
 } Outlets;
@@ -97,12 +102,11 @@ typedef struct Readers {
 struct Dispatcher {
     weft_loop_ loop;   // First, so that a handler's writer leads here.
     Delivery *current; // The innermost.
-    uint32_t depth;    // Dispatches and sends under way.
+    uint32_t depth;    // How many calls are under way that run the program's code.
     uint32_t send_depth;
-    const char *restored_by; // The call that has loaded a state, until the next dispatch has ended.
 
     const Wave *wave;
-    const Clock *clock;
+    Simulation *now;
     const Types *types;
     Counts *counts;
     const weft_allocator *allocator;
@@ -134,41 +138,39 @@ static inline void set_route(Dispatcher *dispatcher, uint32_t id, Route route) {
 
 /// What a route returns for a record that it did not deliver. The loop counts every record.
 static inline weft_verdict pass_record(Dispatcher *dispatcher) {
-    dispatcher->counts->reporter.frame.delivered--;
+    dispatcher->now->report.delivered--;
     return WEFT_HANDLED;
 }
 
-/// Finishes with the subscriptions that have ended. No handler may be running.
-static inline void subscriptions_sweep(Dispatcher *dispatcher) {
-    if (dispatcher->subscriptions.removed) weft_subscriptions_sweep(dispatcher);
+// These two go around the program's code. Inside, it may do what a handler may.
+
+static inline void dispatcher_enter(Dispatcher *dispatcher) {
+    dispatcher->depth++;
 }
 
-// In dispatcher.c.
+static inline void dispatcher_leave(Dispatcher *dispatcher) {
+    assert(dispatcher->depth > 0);
+    dispatcher->depth--;
+}
 
-/// `dispatcher` starts zeroed, up to its routes. The caller begins the writer.
-void weft_dispatcher_init(Dispatcher *dispatcher, const Wave *wave, const Clock *clock,
-                          const Types *types, Counts *counts, const weft_allocator *allocator);
+/// What the loop has yet to deliver.
+static inline WaveRest dispatcher_rest(const Dispatcher *dispatcher) {
+    const Delivery *at = &dispatcher->loop.delivery;
+    return at->source ? (WaveRest){at->source, (unsigned char *)at->event + at->event->stride_}
+                      : (WaveRest){0};
+}
 
-/// Gives a new type its audience and its route. Returns false if memory ran out.
-bool weft_dispatcher_admit(Dispatcher *dispatcher, const Type *type);
+static inline void audience_choose_release(Audience *audience) {
+    const Subscriber *first = audience->hooks;
+    audience->release = first ? (Release){first->release, first->user} : (Release){0};
+}
 
-/// Makes room for a wave. Returns false if memory ran out.
-bool weft_dispatcher_reserve(Dispatcher *dispatcher, const Needs *needs);
+static inline void audience_need(Audience *audience, const char *why) {
+    assert(why || audience->needed_by);
+    audience->needed_by += why ? 1 : UINT32_MAX;
+    if (why) audience->why_needed = why;
+}
 
-/// Refuses a call that a handler must not make, and names the type that it is handling.
-weft_result weft_dispatcher_fail_busy(Dispatcher *dispatcher, const char *call);
-
-void weft_dispatcher_trim(Dispatcher *dispatcher);
-void weft_dispatcher_destroy(Dispatcher *dispatcher);
-
-/// Delivers the wave: its stretches, and then its batches. In loop.c.
-void weft_deliver_wave(Dispatcher *dispatcher);
-
-/// weft_bus_send, or weft_bus_ask if there is somewhere to put the `answer`. In send.c.
-weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, Source source,
-                           void *answer, const char *call);
-
-#ifdef WEFT_VALIDATE
-/// Asserts all that must hold between waves.
-void weft_dispatcher_validate(const Dispatcher *dispatcher);
-#endif
+static inline void dispatcher_set_fallback(Dispatcher *dispatcher, Route fallback) {
+    dispatcher->fallback = fallback;
+}

@@ -1,7 +1,8 @@
-// Chains a wave's batched events by type as the loop meets them, and delivers the chains at its
-// end.
+// Chains a wave's batched events by type, and picks the way to deliver each chain.
+#include "gather.h"
+
 #include "batch.h"
-#include "reader.h"
+#include "reader_buffer.h"
 #include "watch.h"
 
 weft_verdict weft_batch_gather(const weft_event *record, weft_writer *writer, void *user) {
@@ -38,6 +39,14 @@ static Batch take_batch(Audience *audience) {
                    .first = &batches->gathered.at[audience->first_gathered - 1],
                    .single = batches->single};
     audience->first_gathered = audience->last_gathered = 0;
+    FOR_GATHERED (at, &batch) {
+        const Stretch *stretch = &batch.stretches[at->stretch];
+        // A delayed event may have been cancelled since the loop met it.
+        if (stretch->origin == WEFT_FROM_DELAYED &&
+            ((const weft_event *)stretch->begin)->type_ == RECORD_SKIP)
+            ((Gathered *)at)->count = 0;
+        batch.count += at->count;
+    }
     return batch;
 }
 
@@ -74,12 +83,6 @@ static void deliver_to_readers(const Batch *batch) {
                                   at->count);
 }
 
-static bool has_singles(const Audience *audience) {
-    for (const Subscriber *at = audience->subscribers; at; at = at->next)
-        if (!at->span_handler) return true;
-    return false;
-}
-
 // Each event that a single handler consumes may split a span.
 static bool reserve_verdicts(Dispatcher *dispatcher, const Batch *batch, size_t spans) {
     Batches *batches = &dispatcher->batches;
@@ -99,18 +102,19 @@ static void deliver_gathered(Audience *audience) {
     size_t spans = 0;
     FOR_GATHERED (at, &batch) {
         spans++;
-        batch.count += at->count;
         if (batch.stretches[at->stretch].origin == WEFT_FROM_LATE)
-            reporter->frame.late += at->count;
+            reporter->frame->late += at->count;
     }
+    if (batch.count == 0) return;
     assert(spans <= batches->spans.room.capacity);
-    reporter->frame.delivered += batch.count;
+    reporter->frame->delivered += batch.count;
 
     if (has_only_readers(audience)) {
         deliver_to_readers(&batch);
-    } else if (audience->span_handler_count == 0) {
+    } else if (audience->counts[ROLE_SPAN_HANDLER] == 0) {
         deliver_singly(&batch, false);
-    } else if (!has_singles(audience)) {
+    } else if (!(audience->counts[ROLE_HANDLER] + audience->counts[ROLE_READER] +
+                 audience->counts[ROLE_OUTLET])) {
         weft_batch_deliver(&batch, batches->spans.at, NULL);
     } else if (reserve_verdicts(dispatcher, &batch, spans)) {
         weft_batch_deliver(&batch, batches->spans.at, batches->verdicts.at);
@@ -134,8 +138,7 @@ void weft_batches_discard(Dispatcher *dispatcher, const Type *only) {
     for (size_t i = 0; i < dispatcher->batches.types.count; i++) {
         Audience *audience = audience_of(dispatcher, dispatcher->batches.types.at[i]);
         if (!audience->first_gathered || (only && audience->type != only)) continue;
-        Batch batch = take_batch(audience);
-        FOR_GATHERED (at, &batch)
-            COUNT_EVENTS(dispatcher->counts, audience->type, discarded, at->count);
+        size_t count = take_batch(audience).count;
+        COUNT_EVENTS(dispatcher->counts, audience->type, discarded, count);
     }
 }

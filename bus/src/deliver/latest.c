@@ -1,6 +1,6 @@
-// The bus thread's side of the events that overflow an outlet. The protocol is in outlet.h. It
+// Fills, hands over and recycles triple buffers. The protocol is in outlet.h. This side
 // reads `tail` and `overflows` relaxed, being their only writer.
-#include "outlet.h"
+#include "latest.h"
 
 // A stalled receiver must not take memory without bound. Past this, a new subscription takes over
 // the oldest that has ended, and its first overflow replaces the event there.

@@ -4,7 +4,7 @@
 // same nodes also form a treap: a search tree that random weights keep shallow.
 #pragma once
 
-#include "subscription.h"
+#include "subscriber.h"
 
 // Both return the list's new first.
 Subscriber *weft_list_add(Subscriber *first, Subscriber *added);

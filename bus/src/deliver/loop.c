@@ -1,8 +1,10 @@
 // The dispatch loop: one indirect call for each record or run, through the handler array. It tests
 // no option. Whatever else a record needs, its route does.
+#include "loop.h"
+
 #include "../base/compiler.h"
-#include "batch.h"
 #include "call.h"
+#include "gather.h"
 
 // A route says WEFT_IGNORED for an event that nobody handled. A typed handler's route also says so
 // when it has gone on through a run, so that the loop needs no second test.
@@ -36,7 +38,7 @@ static NOINLINE uint64_t deliver_late(Dispatcher *dispatcher, const Stretch *str
     uint64_t count = 0;
     dispatcher->loop.run_limit = NULL;
     FOR_RECORDS_IN (record, stretch) {
-        dispatcher->counts->reporter.frame.late +=
+        dispatcher->now->report.late +=
             record->type_ < TYPE_IDS && !dispatcher->types->by_id[record->type_]->desc.batched;
         count += deliver_records(dispatcher, (unsigned char *)record,
                                  (unsigned char *)record + record->stride_);
@@ -56,7 +58,7 @@ static HOT_LOOP void deliver_stretches(Dispatcher *dispatcher) {
                      ? deliver_late(dispatcher, stretch)
                      : deliver_records(dispatcher, stretch->begin, stretch_end(stretch));
     }
-    dispatcher->counts->reporter.frame.delivered += count;
+    dispatcher->now->report.delivered += count;
     dispatcher->loop.delivery = (Delivery){0};
 }
 
@@ -67,5 +69,4 @@ void weft_deliver_wave(Dispatcher *dispatcher) {
     deliver_stretches(dispatcher);
     if (dispatcher->batches.gathered.count) weft_batches_deliver(dispatcher);
     if (profile->end) profile->end(profile->user);
-    subscriptions_sweep(dispatcher);
 }

@@ -18,7 +18,7 @@
 #include "../../include/weft/outlet.h"
 #include "../base/triple.h"
 #include "dispatcher.h"
-#include "heard.h"
+#include "outlet_history.h"
 
 enum { BELL_QUIET, BELL_SLEEPING, BELL_WOKEN };
 
@@ -57,7 +57,7 @@ struct weft_outlet {
     _Atomic(uint64_t) overflows;
     _Alignas(CACHE_LINE) uint64_t known_head;
     bool muted;
-    Heard heard;
+    OutletHistory history;
     weft_outlet *next, *previous;
     Latest *first_ended, *last_ended; // Those that the receiver may still need.
     size_t ended_count;
@@ -90,26 +90,3 @@ static inline size_t until_wrap(const weft_outlet *outlet, uint64_t position) {
 static inline void count_drop(weft_outlet *outlet) {
     add_relaxed(&outlet->dropped, 1); // A statistic.
 }
-
-// The bus thread's side. The receiver's is the public calls in outlet_receiver.c.
-
-/// weft_outlet_create. The outlet keeps `bus` for the public calls that get only the outlet.
-weft_result weft_outlet_open(Outlets *outlets, weft_bus *bus, const weft_outlet_desc *desc,
-                             weft_outlet **outlet);
-
-/// Frees an outlet that has no subscriptions.
-void weft_outlet_close(weft_outlet *outlet);
-
-/// `latest` is NULL for an event that may be dropped.
-void weft_outlet_push(weft_outlet *outlet, Latest *latest, const weft_event *event);
-
-// In latest.c.
-
-/// A Latest for one subscription, or NULL if memory ran out.
-Latest *weft_latest_take(weft_outlet *outlet, const Type *type);
-void weft_latest_release(weft_outlet *outlet, Latest *latest);
-
-/// Makes an event overflow. Returns false if memory ran out.
-bool weft_latest_push(weft_outlet *outlet, Latest *latest, const weft_event *event);
-void weft_latests_trim(weft_outlet *outlet);
-void weft_latests_destroy(weft_outlet *outlet);

@@ -1,7 +1,8 @@
-// The profiler's zone around a handler, and the complaint about a slow one.
+// Times a handler, and calls the hooks around it.
+#include "profile.h"
+
 #include "../../include/weft/text.h"
 #include "../base/os.h"
-#include "call.h"
 
 #include <stdio.h>
 
@@ -9,7 +10,8 @@ weft_verdict weft_call_in_zone(Dispatcher *dispatcher, const Subscriber *subscri
                                const weft_event *event, const weft_batch *batch) {
     const weft_profile_desc *profile = &dispatcher->watch.profile;
     const weft_type *type = &subscriber->audience->type->desc;
-    const char *name = subscriber->name ? subscriber->name : type->name;
+    const char *name = as_listener(subscriber)->name;
+    if (!name) name = type->name;
     weft_writer *writer = &dispatcher->loop.writer;
     if (profile->begin) profile->begin(name, profile->user);
     uint64_t start = profile->timing ? weft_os_now_ns() : 0;

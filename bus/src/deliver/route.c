@@ -1,14 +1,13 @@
 // Picks the cheapest way to serve a type's subscribers.
 #include "route.h"
 
-#include "batch.h"
+#include "gather.h"
 #include "watch.h"
 
 static Route route_to_subscribers(Audience *audience) {
     const Subscriber *first = audience->subscribers;
     if (audience->keyed_count) return (Route){weft_call_keyed, audience};
-    // Outlets come last.
-    if (!first || !first->previous->handler || audience->span_handler_count ||
+    if (!first || audience->counts[ROLE_OUTLET] || audience->counts[ROLE_SPAN_HANDLER] ||
         audience->dispatcher->watch.zones)
         return (Route){weft_call_list, audience};
     if (!first->next) return (Route){first->handler, first->user};
@@ -24,8 +23,8 @@ void weft_route_choose(Audience *audience) {
         route = (Route){weft_batch_gather, dispatcher};
     else if (dispatcher->watch.on)
         route = (Route){weft_watch_route, audience};
-    else if (first && route.call == first->handler && first->run_handler)
-        route.call = first->run_handler;
+    else if (first && route.call == first->handler && as_listener(first)->run_handler)
+        route.call = as_listener(first)->run_handler;
     set_route(dispatcher, audience->type->desc.id_, route);
     store_relaxed(&dispatcher->has_listener[audience->type->desc.id_],
                   first || audience->keyed_count);
@@ -33,17 +32,18 @@ void weft_route_choose(Audience *audience) {
 
 void weft_routes_follow_watch(Dispatcher *dispatcher) {
     Watch *watch = &dispatcher->watch;
-    bool on = watch->profiled || dispatcher->subscriptions.observers;
+    const Subscriber *observers = dispatcher->subscriptions.lists[ROLE_OBSERVER];
+    bool on = watch->profiled || observers;
     bool zones = watch->profile.timing || watch->profile.begin;
-    watch->in_series = true;
-    for (const Subscriber *at = dispatcher->subscriptions.observers; at && watch->in_series;
-         at = at->next)
-        watch->in_series = at->observer->witness_ ? at->observer->witness_->series != NULL
-                                                  : !at->observer->event && !at->observer->verdict;
     Agents *agents = NULL;
-    for (const Subscriber *at = dispatcher->subscriptions.observers; at; at = at->next)
-        if (at->observer->witness_ && at->observer->witness_->wants_agents)
-            agents = load_relaxed(&dispatcher->types->agents);
+    watch->in_series = true;
+    FOR_SUBSCRIBERS (at, observers, REMOVED) {
+        const weft_observer_desc *observer = observer_of(at);
+        const weft_witness_ *witness = observer->witness_;
+        watch->in_series &=
+            witness ? witness->series != NULL : !observer->event && !observer->verdict;
+        if (witness && witness->wants_agents) agents = load_relaxed(&dispatcher->types->agents);
+    }
     if (on == watch->on && zones == watch->zones && agents == watch->agents) return;
     watch->agents = agents;
     watch->on = on;

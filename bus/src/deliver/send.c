@@ -1,5 +1,7 @@
-// Immediate send. The payload is copied, since an event needs a header before it and handlers may
+// The payload is copied, since an event needs a header before it and handlers may
 // amend it. A small one goes on the stack, so that sending it cannot fail for want of memory.
+#include "send.h"
+
 #include "batch.h"
 #include "watch.h"
 
@@ -13,7 +15,7 @@ static weft_result check_send(Dispatcher *dispatcher, const weft_type *type, con
     if (result != WEFT_OK) return weft_fail_plainly(reporter, result, call, weft_type_name(type));
     const char *name = known->desc.name;
     const Audience *audience = audience_of(dispatcher, known);
-    if (audience->owning && (answers || !audience->release.call))
+    if (known->owning && (answers || !audience->release.call))
         return weft_fail(reporter, WEFT_INVALID, call, name,
                          answers ? "its payloads own memory, and an answer would copy one"
                                  : NO_RELEASE_HOOK);
@@ -33,10 +35,11 @@ static weft_verdict deliver_sent(Audience *audience, weft_event *event) {
                       event->stride_, 0, WEFT_FROM_SENT};
     Delivery delivery = {event, &source}, *outer = dispatcher->current;
     Release release = audience->release; // One that a handler sets is not for this event.
-    dispatcher->counts->reporter.frame.delivered++;
+    dispatcher->now->report.delivered++;
     dispatcher->current = &delivery;
-    weft_verdict verdict = audience->span_handler_count ? weft_batch_send(audience, &source, event)
-                                                        : weft_watch_deliver(audience);
+    weft_verdict verdict = audience->counts[ROLE_SPAN_HANDLER]
+                               ? weft_batch_send(audience, &source, event)
+                               : weft_watch_deliver(audience);
     dispatcher->current = outer;
     if (release.call) release.call(event_bytes(event), release.user);
     return verdict;
@@ -52,7 +55,7 @@ weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, Source
     void *place = size > SMALL_SEND_BYTES ? dispatcher->sent[dispatcher->send_depth].at : on_stack;
     weft_event *event = weft_lay_out_(place, known->desc.id_, size, known->desc.alignment);
     dispatcher->send_depth++; // Already, since a constructor may send too.
-    dispatcher->depth++;
+    dispatcher_enter(dispatcher);
     if (source.build)
         source.build(event_bytes(event), (void *)source.from);
     else
@@ -60,6 +63,6 @@ weft_sent weft_deliver_now(Dispatcher *dispatcher, const weft_type *type, Source
     weft_verdict verdict = deliver_sent(audience_of(dispatcher, known), event);
     if (answer) memcpy(answer, event_bytes(event), size);
     dispatcher->send_depth--;
-    if (--dispatcher->depth == 0) subscriptions_sweep(dispatcher);
+    dispatcher_leave(dispatcher);
     return (weft_sent){WEFT_OK, verdict};
 }

@@ -1,6 +1,8 @@
 // Checks what a caller asks to subscribe to.
-#include "dispatcher.h"
+#include "subscribe.h"
+
 #include "outlet.h"
+#include "subscription.h"
 
 static const char *objection_to_subscription(const Dispatcher *dispatcher, const Type *type,
                                              const weft_subscription_desc *desc) {
@@ -22,36 +24,30 @@ static const char *objection_to_subscription(const Dispatcher *dispatcher, const
 // A type whose payloads own memory, among those that a subscription would get, or NULL.
 static const Type *find_owning(const Dispatcher *dispatcher, const Type *type,
                                uint64_t categories) {
-    if (type) return audience_of(dispatcher, type)->owning ? type : NULL;
+    if (type) return type->owning ? type : NULL;
     for (size_t i = 0; i < dispatcher->types->by_name.count; i++) {
         type = dispatcher->types->by_name.at[i];
-        if (type->desc.categories & categories && audience_of(dispatcher, type)->owning)
-            return type;
+        if (type->desc.categories & categories && type->owning) return type;
     }
     return NULL;
 }
 
-weft_result weft_subscriber_enrol(Dispatcher *dispatcher, const Subscriber *model,
-                                  weft_subscription *id, const char *call, const char *type) {
-    Reporter *reporter = &dispatcher->counts->reporter;
-    if (dispatcher->subscriptions.closed)
-        return weft_fail(reporter, WEFT_BUSY, call, type, "the bus is being destroyed");
-    return weft_subscriber_add(dispatcher, model, id)
-               ? WEFT_OK
-               : weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, type);
+bool weft_outlets_take_categories(const Dispatcher *dispatcher, uint64_t categories) {
+    FOR_SUBSCRIBERS (at, dispatcher->subscriptions.lists[ROLE_HANDLER], REMOVED)
+        if (at->role == ROLE_OUTLET && as_listener(at)->categories & categories) return true;
+    return false;
 }
 
 weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type,
                                    const weft_subscription_desc *desc, weft_handler *run_handler) {
     const char *call = "weft_subscribe", *name = weft_type_name(type);
     Reporter *reporter = &dispatcher->counts->reporter;
-    if (desc && desc->id) *desc->id = (weft_subscription){0};
     const Type *known = type_find(dispatcher->types, type);
     if (type && !known) return weft_fail_plainly(reporter, WEFT_UNREGISTERED, call, name);
     const char *objection = objection_to_subscription(dispatcher, known, desc);
     if (objection) return weft_fail(reporter, WEFT_INVALID, call, name, "%s", objection);
     Audience *audience = known ? audience_of(dispatcher, known) : NULL;
-    if (known && known->desc.command && audience->handler_count && !desc->outlet)
+    if (known && known->desc.command && has_handler(audience) && !desc->outlet)
         return weft_fail(reporter, WEFT_CONFLICT, call, name,
                          "the command has its handler already");
     const Type *owning = desc->outlet ? find_owning(dispatcher, known, desc->categories) : NULL;
@@ -59,44 +55,35 @@ weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type
         return weft_fail(reporter, WEFT_CONFLICT, call, owning->desc.name,
                          "its payloads own memory, and an outlet would copy them");
 
-    Subscriber model = {.handler = desc->handler,
-                        .user = desc->user,
-                        .rank = desc->outlet ? RANK_OF_OUTLETS : desc->priority,
-                        .span_handler = desc->span_handler,
-                        .outlet = desc->outlet,
-                        .audience = audience,
-                        .run_handler = run_handler,
-                        .on_end = desc->on_end,
-                        .owner = desc->owner,
-                        .name = desc->name,
-                        .key = desc->key,
-                        .categories = desc->categories,
-                        .keyed = desc->keyed || desc->key,
-                        .wants_latest = desc->latest};
-    return weft_subscriber_enrol(dispatcher, &model, desc->id, call, name);
+    OutletListener model = {
+        .listener = {.subscriber = {.handler = desc->handler,
+                                    .user = desc->user,
+                                    .rank = desc->outlet ? RANK_OF_OUTLETS : desc->priority,
+                                    .role = desc->outlet    ? ROLE_OUTLET
+                                            : desc->handler ? ROLE_HANDLER
+                                                            : ROLE_SPAN_HANDLER,
+                                    .audience = audience,
+                                    .owner = desc->owner,
+                                    .on_end = desc->on_end},
+                     .run_handler = run_handler,
+                     .name = desc->name,
+                     .categories = desc->categories,
+                     .key = desc->key,
+                     .keyed = desc->keyed || desc->key},
+        .outlet = desc->outlet,
+        .wants_latest = desc->latest};
+    if (desc->span_handler) model.listener.subscriber.span_handler = desc->span_handler;
+    return weft_subscriber_add(dispatcher, &model.listener.subscriber, desc->id, call);
 }
 
 weft_result weft_observe_checked(Dispatcher *dispatcher, const weft_observer_desc *desc) {
     const char *call = "weft_bus_observe";
-    Reporter *reporter = &dispatcher->counts->reporter;
-    if (!desc) return weft_fail(reporter, WEFT_INVALID, call, NULL, "the descriptor is NULL");
+    if (!desc)
+        return weft_fail(&dispatcher->counts->reporter, WEFT_INVALID, call, NULL,
+                         "the descriptor is NULL");
     if (desc->id) *desc->id = (weft_subscription){0};
-    weft_observer_desc *copy = weft_allocate(dispatcher->allocator, sizeof *copy, 8);
-    if (copy) {
-        *copy = *desc;
-        if (weft_subscriber_add(dispatcher, &(Subscriber){.observer = copy, .owner = desc->owner},
-                                desc->id))
-            return WEFT_OK;
-    }
-    weft_free(dispatcher->allocator, copy, sizeof *copy);
-    return weft_fail_plainly(reporter, WEFT_NO_MEMORY, call, NULL);
-}
-
-weft_result weft_on_trim_checked(Dispatcher *dispatcher, void (*trim)(void *user), void *user,
-                                 const void *owner) {
-    const char *call = "weft_bus_on_trim";
-    Reporter *reporter = &dispatcher->counts->reporter;
-    if (!trim) return weft_fail(reporter, WEFT_INVALID, call, NULL, "the function is NULL");
-    Subscriber model = {.trim = trim, .user = user, .owner = owner};
-    return weft_subscriber_enrol(dispatcher, &model, NULL, call, NULL);
+    bool watches = !desc->rewind || desc->event || desc->verdict || desc->dispatch || desc->frame ||
+                   desc->outside_delay || desc->outside_repeat;
+    Observer model = {{.role = watches ? ROLE_OBSERVER : ROLE_REWIND, .owner = desc->owner}, *desc};
+    return weft_subscriber_add(dispatcher, &model.subscriber, desc->id, call);
 }

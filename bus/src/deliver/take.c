@@ -6,7 +6,7 @@ static inline uint32_t part_of(const unsigned char *payload, weft_key key, uint3
 }
 
 // A counting sort, which keeps the order within each part. It leaves `from` to be emptied.
-static void sort_into_parts(weft_reader *reader, Pile *from, Pile *to) {
+static void sort_into_parts(weft_reader *reader, ReaderBuffer *from, ReaderBuffer *to) {
     const weft_key key = reader->audience->type->desc.key;
     const size_t size = reader->size, count = from->count;
     const uint32_t parts = reader->parts;
@@ -19,32 +19,32 @@ static void sort_into_parts(weft_reader *reader, Pile *from, Pile *to) {
         next[part] = total - next[part];
     }
     to->count = count;
-    to->margins.count = from->margins.count ? count : 0;
-    assert(to->margins.count <= to->margins.room.capacity);
+    to->details.count = from->details.count ? count : 0;
+    assert(to->details.count <= to->details.room.capacity);
     unsigned char *sorted = to->payloads;
-    Margin *margins = from->margins.count ? to->margins.at : NULL;
+    EventDetail *details = from->details.count ? to->details.at : NULL;
     for (size_t i = 0; i < count; i++) {
         size_t place = next[part_of(payloads + i * size, key, parts)]++;
         copy_small(sorted + place * size, payloads + i * size, size);
-        if (margins) margins[place] = margin_of(from, i);
+        if (details) details[place] = detail_of(from, i);
     }
-    Pile held = *to;
+    ReaderBuffer held = *to;
     memcpy(&to->tailed, &from->tailed, sizeof to->tailed);
     memcpy(&from->tailed, &held.tailed, sizeof from->tailed);
 }
 
 weft_slice weft_reader_take(weft_reader *reader) {
     bool outermost = weft_guard_enter(&reader->guard, "weft_reader_take");
-    Pile *unread = &reader->unread, *taken = &reader->taken;
-    const size_t counts[] = {unread->count, unread->margins.count, unread->tailed.count};
+    ReaderBuffer *unread = &reader->unread, *taken = &reader->taken;
+    const size_t counts[] = {unread->count, unread->details.count, unread->tailed.count};
     for (size_t i = 0; i < 3; i++) reader->busiest[i] = larger_of(reader->busiest[i], counts[i]);
-    empty_pile(taken);
+    empty_buffer(taken);
     if (reader->parts > 1) {
         sort_into_parts(reader, unread, &reader->spare);
-        empty_pile(unread);
-        swap_piles(&reader->spare, taken);
+        empty_buffer(unread);
+        swap_buffers(&reader->spare, taken);
     } else {
-        swap_piles(unread, taken);
+        swap_buffers(unread, taken);
         reader->ends[0] = (uint32_t)taken->count;
     }
     reader->quick_room = 0;
@@ -52,22 +52,14 @@ weft_slice weft_reader_take(weft_reader *reader) {
     return (weft_slice){taken->payloads, taken->count, 0};
 }
 
-const void *weft_pile_payload(const weft_reader *reader, const Pile *pile, size_t nth,
-                              size_t *size) {
-    assert(nth < pile->count);
-    Margin margin = margin_of(pile, nth);
-    *size = margin.size ? margin.size : reader->size;
-    return margin.size ? pile->tailed.at[margin.line].bytes : pile->payloads + nth * reader->size;
-}
-
 const void *weft_reader_payload(const weft_reader *reader, size_t nth, size_t *size) {
     size_t bytes = 0;
     const void *payload =
-        nth < reader->taken.count ? weft_pile_payload(reader, &reader->taken, nth, &bytes) : NULL;
+        nth < reader->taken.count ? buffer_payload(reader, &reader->taken, nth, &bytes) : NULL;
     if (size) *size = bytes;
     return payload;
 }
 
 uint64_t weft_reader_cause(const weft_reader *reader, size_t nth) {
-    return margin_of(&reader->taken, nth).cause;
+    return detail_of(&reader->taken, nth).cause;
 }

@@ -1,6 +1,7 @@
 // Checks the lists of subscribers against their trees, their counts and the routes chosen for them.
-#include "batch.h"
+#include "gather.h"
 #include "outlet.h"
+#include "setup.h"
 #include "watch.h"
 
 #ifdef WEFT_VALIDATE
@@ -23,13 +24,15 @@ static void validate_list(const Subscriptions *all, const Subscriber *first, Aud
         assert((next ? next : first)->previous == at);
         assert(!next || at->rank > next->rank ||
                (at->rank == next->rank && at->serial < next->serial));
-        assert(at->audience == first->audience && at->key == first->key);
-        assert(!at->latest || (at->audience && at->latest->type == at->audience->type));
-        assert(!at->has_id || map_find(&all->index, TIE_ID, at->serial));
-        sums->handler_count += at->audience && !at->outlet;
-        sums->span_handler_count += at->span_handler != NULL;
-        sums->copier_count += at->audience && at->rank <= RANK_OF_READERS;
-        sums->keyed_count += at->keyed;
+        assert(at->audience == first->audience);
+        assert(!at->has_id || map_find(&all->index, CHAIN_ID, at->serial));
+        const Latest *latest = at->role == ROLE_OUTLET ? as_outlet_listener(at)->latest : NULL;
+        assert(!latest || (at->audience && latest->type == at->audience->type));
+        if (at->audience && is_listener(at)) {
+            assert(as_listener(at)->key == as_listener(first)->key);
+            sums->counts[at->role]++;
+            sums->keyed_count += as_listener(at)->keyed;
+        }
         if (!at->parent) root = at;
     }
     assert(!validate_tree(root, first));
@@ -40,29 +43,27 @@ static void validate_audience(const Audience *audience) {
     const weft_type *type = &audience->type->desc;
     Audience sums = {0};
     validate_list(&dispatcher->subscriptions, audience->subscribers, &sums);
-    assert(sums.span_handler_count == audience->span_handler_count);
-    assert(audience->keyed_count || sums.handler_count == audience->handler_count);
-    assert(audience->keyed_count || sums.copier_count == audience->copier_count);
-    assert(!audience->owning || !audience->copier_count);
-    assert(!type->command || audience->handler_count <= 1);
+    validate_list(&dispatcher->subscriptions, audience->hooks, &sums);
+    assert(audience->keyed_count || memcmp(sums.counts, audience->counts, sizeof sums.counts) == 0);
+    assert(!audience->type->owning || !(sums.counts[ROLE_READER] + sums.counts[ROLE_OUTLET]));
+    assert(!type->command || audience->counts[ROLE_HANDLER] + audience->counts[ROLE_READER] <= 1);
     assert(!audience->first_gathered && !audience->last_gathered);
     weft_handler *route = dispatcher->routes[type->id_];
     if (type->batched || dispatcher->watch.on)
         assert(route == (type->batched ? weft_batch_gather : weft_watch_route));
     else if (route != audience->handlers.call)
-        assert(route == audience->subscribers->run_handler && !audience->subscribers->next);
+        assert(route == as_listener(audience->subscribers)->run_handler &&
+               !audience->subscribers->next);
 }
 
 void weft_dispatcher_validate(const Dispatcher *dispatcher) {
     const Subscriptions *all = &dispatcher->subscriptions;
     assert(dispatcher->current == &dispatcher->loop.delivery && !dispatcher->loop.delivery.source);
     assert(dispatcher->send_depth == 0 && dispatcher->batches.gathered.count == 0);
-    assert(dispatcher->watch.on == (dispatcher->watch.profiled || all->observers));
+    assert(dispatcher->watch.on == (dispatcher->watch.profiled || all->lists[ROLE_OBSERVER]));
     Audience sums = {0};
     size_t lists = 0;
-    validate_list(all, all->to_categories, &sums);
-    validate_list(all, all->observers, &sums);
-    validate_list(all, all->hooks, &sums);
+    for (Role role = 0; role < ROLES; role++) validate_list(all, all->lists[role], &sums);
     for (size_t i = 0; i < map_size(&all->by_key); i++) {
         const MapItem *item = &all->by_key.items[i];
         if (!item->kind) continue;

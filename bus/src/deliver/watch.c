@@ -10,14 +10,16 @@
 #include "../base/compiler.h"
 
 // What all events of a stretch have in common.
-static void describe_source(weft_observation *seen, const Stretch *source, const Clock *clock) {
+static void describe_source(weft_observation *seen, const Stretch *source,
+                            const Dispatcher *dispatcher) {
+    const Simulation *now = dispatcher->now;
     uint64_t cause = source->cause;
     *seen = (weft_observation){
-        .frame = clock->frame,
-        .dispatch = clock->dispatch,
-        .wave = clock->wave,
+        .frame = now->frame,
+        .dispatch = now->dispatch,
+        .wave = dispatcher->wave->number,
         .origin = source->origin,
-        .cause = {.frame = cause_frame(cause, clock->frame),
+        .cause = {.frame = cause_frame(cause, now->frame),
                   .index = (uint32_t)(cause & CAUSE_EVENT_BITS) >> CAUSE_INDEX_SHIFT,
                   .known = cause & CAUSE_KNOWN,
                   .batch = cause & CAUSE_BATCH,
@@ -27,7 +29,6 @@ static void describe_source(weft_observation *seen, const Stretch *source, const
 
 static void describe_event(weft_observation *seen, const Audience *audience,
                            const weft_event *event, bool cosmetic, uint32_t indexes[2]) {
-    cosmetic |= seen->cause.cosmetic;
     seen->event = event;
     seen->type = &audience->type->desc;
     seen->payload = event_bytes(event);
@@ -41,41 +42,42 @@ void weft_watch_describe(weft_observation *seen, const Audience *audience, bool 
                          uint32_t indexes[2]) {
     Dispatcher *dispatcher = audience->dispatcher;
     watch_end_series(dispatcher);
-    describe_source(seen, dispatcher->current->source, dispatcher->clock);
+    describe_source(seen, dispatcher->current->source, dispatcher);
     describe_event(seen, audience, dispatcher->current->event, cosmetic, indexes);
 }
 
-void weft_watch_event(Dispatcher *dispatcher, const weft_observation *seen, uint64_t horizon) {
+void weft_watch_event(Dispatcher *dispatcher, const weft_observation *seen, uint64_t serial_limit) {
     dispatcher->counts->by_id.at[seen->type->id_].delivered++;
-    FOR_OBSERVERS (dispatcher, event, horizon) observer->event(seen, observer->user);
+    FOR_OBSERVERS (dispatcher, event, serial_limit) observer->event(seen, observer->user);
 }
 
-void weft_watch_verdict(Dispatcher *dispatcher, const weft_observation *seen, uint64_t horizon) {
-    FOR_OBSERVERS (dispatcher, verdict, horizon) observer->verdict(seen, observer->user);
+void weft_watch_verdict(Dispatcher *dispatcher, const weft_observation *seen,
+                        uint64_t serial_limit) {
+    FOR_OBSERVERS (dispatcher, verdict, serial_limit) observer->verdict(seen, observer->user);
 }
 
 // A lone handler is called directly. Lists name each subscriber as they come to it.
 static uint64_t cause_for(const Audience *audience, const weft_observation *seen) {
     const Subscriber *first = audience->subscribers;
-    bool direct = first && audience->handlers.call == first->handler;
+    bool direct = first && first->role <= ROLE_READER && audience->handlers.call == first->handler;
     return direct ? cause_by(cause_of(seen), first) : cause_of(seen);
 }
 
 static inline void deliver_seen(Audience *audience, weft_observation *seen) {
     Dispatcher *dispatcher = audience->dispatcher;
-    uint64_t horizon = dispatcher->subscriptions.serial;
+    uint64_t serial_limit = dispatcher->subscriptions.serial;
     uint64_t outer = writer_blame(&dispatcher->loop.writer, cause_for(audience, seen));
-    weft_watch_event(dispatcher, seen, horizon);
+    weft_watch_event(dispatcher, seen, serial_limit);
     seen->verdict = call_audience(audience, seen->event);
     writer_blame(&dispatcher->loop.writer, outer);
-    weft_watch_verdict(dispatcher, seen, horizon);
+    weft_watch_verdict(dispatcher, seen, serial_limit);
 }
 
 weft_verdict weft_watch_deliver(Audience *audience) {
     Dispatcher *dispatcher = audience->dispatcher;
     if (!dispatcher->watch.on) return call_audience(audience, dispatcher->current->event);
     weft_observation seen;
-    weft_watch_describe(&seen, audience, audience->cosmetic, dispatcher->watch.indexes);
+    weft_watch_describe(&seen, audience, audience->type->cosmetic, dispatcher->now->indexes);
     deliver_seen(audience, &seen);
     return seen.verdict;
 }
@@ -84,7 +86,7 @@ void weft_watch_end_series(Dispatcher *dispatcher) {
     Series *series = &dispatcher->watch.series;
     weft_observation *first = &series->first;
     weft_series_ whole = {*first, series->verdicts, series->count - series->in_handler};
-    dispatcher->watch.indexes[first->cosmetic] += (uint32_t)series->count;
+    dispatcher->now->indexes[first->cosmetic] += (uint32_t)series->count;
     dispatcher->counts->by_id.at[first->type->id_].delivered += series->count;
     series->count = 0;
     if (whole.count)
@@ -118,7 +120,7 @@ static HOT_LOOP void deliver_series(Audience *audience, const unsigned char *end
     weft_loop_ *loop = &dispatcher->loop;
     const weft_event *event = loop->delivery.event, model = *event;
     const Route handlers = audience->handlers;
-    uint64_t horizon = dispatcher->subscriptions.serial,
+    uint64_t serial_limit = dispatcher->subscriptions.serial,
              cause = cause_for(audience, &series->first);
     uint64_t outer = writer_blame(&loop->writer, cause);
     uint32_t count = 0;
@@ -141,7 +143,7 @@ static HOT_LOOP void deliver_series(Audience *audience, const unsigned char *end
         weft_watch_end_series(dispatcher);
     } else {
         series->first.verdict = verdict;
-        weft_watch_verdict(dispatcher, &series->first, horizon);
+        weft_watch_verdict(dispatcher, &series->first, serial_limit);
     }
 }
 
@@ -157,8 +159,8 @@ weft_verdict weft_watch_route(const weft_event *event, weft_writer *writer, void
         return WEFT_HANDLED; // If it was unhandled, that has been dealt with.
     }
     Series *series = &watch->series;
-    weft_watch_describe(&series->first, audience, audience->cosmetic,
-                        (uint32_t[]){watch->indexes[0], watch->indexes[1]});
+    weft_watch_describe(&series->first, audience, audience->type->cosmetic,
+                        (uint32_t[]){dispatcher->now->indexes[0], dispatcher->now->indexes[1]});
     series->first.event = NULL;
     series->first.payload = series->payloads;
     deliver_series(audience, copy_series(series, event, loop->run_limit));
@@ -166,34 +168,36 @@ weft_verdict weft_watch_route(const weft_event *event, weft_writer *writer, void
     return loop->run_count > 1 ? WEFT_IGNORED : WEFT_HANDLED; // As a typed handler's route would.
 }
 
-void weft_watch_dispatch(Dispatcher *dispatcher) {
+void weft_watch_dispatch(Dispatcher *dispatcher, unsigned admits) {
+    FOR_WITNESSES (dispatcher, dispatch) observer->witness_->dispatch(admits, observer->user);
     FOR_OBSERVERS (dispatcher, dispatch, REMOVED)
-        observer->dispatch(dispatcher->clock->dispatch, observer->user);
+        observer->dispatch(dispatcher->now->dispatch, observer->user);
 }
 
 void weft_watch_frame(Dispatcher *dispatcher, uint64_t frame, const weft_report *report) {
-    dispatcher->depth++;
+    dispatcher_enter(dispatcher);
     FOR_OBSERVERS (dispatcher, frame, REMOVED)
-        observer->frame(frame, dispatcher->clock->dt, report, observer->user);
-    dispatcher->depth--;
+        observer->frame(frame, dispatcher->now->dt, report, observer->user);
+    dispatcher_leave(dispatcher);
 }
 
-void weft_watch_outside_delay(Dispatcher *dispatcher, weft_when when, const weft_event *event) {
-    FOR_OBSERVERS (dispatcher, outside_delay, REMOVED)
-        observer->outside_delay(when, event, observer->user);
-}
-
-void weft_watch_outside_repeat(Dispatcher *dispatcher, weft_when when, const weft_event *event) {
-    FOR_OBSERVERS (dispatcher, outside_repeat, REMOVED)
-        observer->outside_repeat(when, event, observer->user);
+void weft_watch_outside_delay(Dispatcher *dispatcher, weft_when when, const Timer *timer) {
+    const weft_event *event = timer ? timer_event(timer) : NULL;
+    if (timer && timer->repeats)
+        FOR_OBSERVERS (dispatcher, outside_repeat, REMOVED)
+            observer->outside_repeat(when, event, observer->user);
+    if (!timer || !timer->repeats)
+        FOR_OBSERVERS (dispatcher, outside_delay, REMOVED)
+            observer->outside_delay(when, event, observer->user);
 }
 
 void weft_watch_rewind(Dispatcher *dispatcher, const weft_past_ *past) {
     const Subscriptions *all = &dispatcher->subscriptions;
-    uint64_t horizon = all->serial, frame = dispatcher->clock->frame;
-    dispatcher->depth++;
+    uint64_t serial_limit = all->serial, frame = dispatcher->now->frame;
+    dispatcher_enter(dispatcher);
     FOR_WITNESSES (dispatcher, rewound) observer->witness_->rewound(past, observer->user);
-    FOR_OBSERVERS (dispatcher, rewind, horizon) observer->rewind(frame, observer->user);
-    FOR_OBSERVERS_IN (all->hooks, rewind, horizon) observer->rewind(frame, observer->user);
-    dispatcher->depth--;
+    FOR_OBSERVERS (dispatcher, rewind, serial_limit) observer->rewind(frame, observer->user);
+    FOR_OBSERVERS_IN (all->lists[ROLE_REWIND], rewind, serial_limit)
+        observer->rewind(frame, observer->user);
+    dispatcher_leave(dispatcher);
 }

@@ -1,20 +1,22 @@
 // The bus thread's public calls that one layer carries out. Each only finds that layer's part.
 #include "../../include/weft/current.h"
+#include "../../include/weft/state.h"
 #include "../../include/weft/text.h"
-#include "../base/number.h"
-#include "../deliver/outlet.h"
-#include "../deliver/route.h"
+#include "../deliver/outlet_sender.h"
+#include "../deliver/readers.h"
+#include "../deliver/send.h"
+#include "../deliver/setup.h"
+#include "../deliver/subscribe.h"
+#include "../deliver/subscription.h"
 #include "../deliver/watch.h"
-#include "bus.h"
+#include "call.h"
 
 weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
                              const weft_subscription_desc *desc) {
-    weft_result result = check_copy(bus, "weft_subscribe", weft_type_name(type));
-    if (result != WEFT_OK && desc && desc->id) *desc->id = (weft_subscription){0};
-    if (result != WEFT_OK) return result;
-    ON_BUS_THREAD(bus, "weft_subscribe",
-                  result = weft_subscribe_checked(&bus->dispatcher, type, desc, run_handler));
-    return result;
+    Call call = begin_call(bus, "weft_subscribe");
+    if (desc && desc->id) *desc->id = (weft_subscription){0};
+    if (check_copy(call, type)) return end_call(call, WEFT_CONFLICT);
+    return end_call(call, weft_subscribe_checked(&bus->dispatcher, type, desc, run_handler));
 }
 
 weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
@@ -29,159 +31,160 @@ weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type, weft_handl
 }
 
 weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc) {
-    weft_result result;
-    ON_BUS_THREAD(bus, "weft_bus_observe", result = weft_observe_checked(&bus->dispatcher, desc));
-    return result;
-}
-
-static void tell_of_loss(const weft_event *event, bool by_gate, void *dispatcher) {
-    for (const Subscriber *at = ((Dispatcher *)dispatcher)->subscriptions.losses; at; at = at->next)
-        at->loss(event, by_gate, at->user);
+    Call call = begin_call(bus, "weft_bus_observe");
+    return end_call(call, weft_observe_checked(&bus->dispatcher, desc));
 }
 
 weft_result weft_bus_on_trim(weft_bus *bus, void (*trim)(void *user), void *user,
                              const void *owner) {
-    weft_result result;
-    ON_BUS_THREAD(bus, "weft_bus_on_trim",
-                  result = weft_on_trim_checked(&bus->dispatcher, trim, user, owner));
-    return result;
+    Call call = begin_call(bus, "weft_bus_on_trim");
+    Subscriber model = {.trim = trim, .user = user, .role = ROLE_TRIM, .owner = owner};
+    return end_call(call, trim ? weft_subscriber_add(&bus->dispatcher, &model, NULL, call.name)
+                               : FAIL(call, WEFT_INVALID, NULL, "the function is NULL"));
 }
 
 weft_result weft_bus_on_loss_(weft_bus *bus, weft_loss_ *hear, void *user, const void *owner) {
-    const char *call = "weft_subscribe";
-    weft_result result;
-    Subscriber model = {.loss = hear, .user = user, .owner = owner};
-    ON_BUS_THREAD(bus, call,
-                  result = weft_subscriber_enrol(&bus->dispatcher, &model, NULL, call, NULL));
-    bus->counts.lost = tell_of_loss;
-    bus->counts.lost_user = &bus->dispatcher;
-    return result;
+    Call call = begin_call(bus, "weft_subscribe");
+    Subscriber model = {.loss = hear, .user = user, .role = ROLE_LOSS, .owner = owner};
+    return end_call(call, weft_subscriber_add(&bus->dispatcher, &model, NULL, call.name));
 }
 
 weft_result weft_unsubscribe(weft_bus *bus, weft_subscription subscription) {
-    weft_result result;
-    ON_BUS_THREAD(bus, "weft_unsubscribe",
-                  result = weft_subscriptions_end_id(&bus->dispatcher, subscription));
-    return result;
+    Call call = begin_call(bus, "weft_unsubscribe");
+    return end_call(call, weft_subscriptions_end_id(&bus->dispatcher, subscription));
 }
 
 size_t weft_unsubscribe_owner(weft_bus *bus, const void *owner) {
-    size_t count;
-    ON_BUS_THREAD(bus, "weft_unsubscribe_owner",
-                  count = weft_subscriptions_end_all(&bus->dispatcher, TIE_OWNER, owner));
+    Call call = begin_call(bus, "weft_unsubscribe_owner");
+    size_t count = weft_subscriptions_end_all(&bus->dispatcher, CHAIN_OWNER, owner);
+    end_call(call, WEFT_OK);
     return count;
 }
 
 size_t weft_unsubscribe_key(weft_bus *bus, const char *space, uint64_t key) {
-    size_t count;
-    ON_BUS_THREAD(bus, "weft_unsubscribe_key",
-                  count = weft_subscriptions_end_key(&bus->dispatcher, space, key));
+    Call call = begin_call(bus, "weft_unsubscribe_key");
+    size_t count = weft_subscriptions_end_key(&bus->dispatcher, space, key);
+    end_call(call, WEFT_OK);
     return count;
 }
 
-static weft_sent send_now(weft_bus *bus, const weft_type *type, Source source, void *answer,
-                          const char *call) {
-    weft_sent sent = {check_copy(bus, call, weft_type_name(type)), WEFT_IGNORED};
-    if (sent.result != WEFT_OK) return sent;
-    weft_writer *before = weft_writer_use(&bus->dispatcher.loop.writer);
-    ON_BUS_THREAD(bus, call, sent = weft_deliver_now(&bus->dispatcher, type, source, answer, call));
-    weft_writer_use(before);
+weft_result weft_bus_discard(weft_bus *bus, const weft_type *type) {
+    Call call = begin_call(bus, "weft_bus_discard");
+    const Type *only = type ? find_or_fail(call, type) : NULL;
+    if (type && !only) return end_call(call, WEFT_UNREGISTERED);
+    bus->now.has_acted |= bus->now.dispatch && !bus->dispatcher.depth && !(only && only->cosmetic);
+    weft_bus_mark_discarded(bus, only);
+    return end_call(call, WEFT_OK);
+}
+
+static weft_sent send_now(Call call, const weft_type *type, Source source, void *answer) {
+    weft_sent sent = {check_copy(call, type), WEFT_IGNORED};
+    if (sent.result == WEFT_OK) {
+        weft_writer *before = weft_writer_use(writer_of(call.bus));
+        sent = weft_deliver_now(&call.bus->dispatcher, type, source, answer, call.name);
+        weft_writer_use(before);
+    }
+    end_call(call, WEFT_OK);
     return sent;
 }
 
 weft_sent weft_bus_send(weft_bus *bus, const weft_type *type, const void *payload, size_t size) {
-    return send_now(bus, type, (Source){payload, size, NULL}, NULL, "weft_send");
+    return send_now(begin_call(bus, "weft_send"), type, (Source){payload, size, NULL}, NULL);
 }
 
 weft_sent weft_bus_send_built_(weft_bus *bus, const weft_type *type, size_t size,
                                weft_builder_ *build, void *from) {
-    return send_now(bus, type, (Source){from, size, build}, NULL, "weft_send");
+    return send_now(begin_call(bus, "weft_send"), type, (Source){from, size, build}, NULL);
 }
 
 weft_sent weft_bus_ask(weft_bus *bus, const weft_type *type, void *payload, size_t size) {
-    return send_now(bus, type, (Source){payload, size, NULL}, payload, "weft_ask");
+    return send_now(begin_call(bus, "weft_ask"), type, (Source){payload, size, NULL}, payload);
 }
 
 weft_result weft_outlet_create(weft_bus *bus, const weft_outlet_desc *desc, weft_outlet **outlet) {
-    weft_result result;
-    ON_BUS_THREAD(bus, "weft_outlet_create",
-                  result = weft_outlet_open(&bus->dispatcher.outlets, bus, desc, outlet));
-    return result;
-}
-
-static void end_outlet(Dispatcher *dispatcher, weft_outlet *outlet) {
-    dispatcher->depth++; // No `on_end` may find the outlet half gone.
-    weft_subscriptions_end_all(dispatcher, TIE_OUTLET, outlet);
-    weft_outlet_close(outlet);
-    if (--dispatcher->depth == 0) subscriptions_sweep(dispatcher);
+    Call call = begin_call(bus, "weft_outlet_create");
+    return end_call(call, weft_outlet_open(&bus->dispatcher.outlets, bus, desc, outlet));
 }
 
 void weft_outlet_destroy(weft_outlet *outlet) {
     if (!outlet) return;
-    weft_bus *bus = outlet->bus;
-    ON_BUS_THREAD(bus, "weft_outlet_destroy", end_outlet(&bus->dispatcher, outlet));
+    Call call = begin_call(outlet->bus, "weft_outlet_destroy");
+    weft_subscriptions_end_all(&call.bus->dispatcher, CHAIN_OUTLET, outlet);
+    weft_outlet_close(outlet);
+    end_call(call, WEFT_OK);
+}
+
+weft_result weft_reader_create(weft_bus *bus, const weft_type *type, const weft_reader_desc *desc,
+                               weft_reader **reader) {
+    Call call = begin_call(bus, "weft_reader_create");
+    size_t budget = weft_bus_memory(bus).budget_bytes;
+    return end_call(call, weft_reader_open(&bus->dispatcher, type, desc, budget, reader));
+}
+
+void weft_reader_destroy(weft_reader *reader) {
+    if (!reader) return;
+    Call call = begin_call(reader->bus, "weft_reader_destroy");
+    weft_reader_close(reader);
+    end_call(call, WEFT_OK);
+}
+
+weft_slice weft_reader_part(const weft_reader *reader, size_t part) {
+    if (part >= reader->parts) {
+        weft_fault_explain(&reader->bus->producers.faults, WEFT_INVALID, "weft_reader_part",
+                           &reader->audience->type->desc, "the reader has fewer parts than that");
+        return (weft_slice){0};
+    }
+    size_t first = part ? reader->ends[part - 1] : 0, count = reader->ends[part] - first;
+    return (weft_slice){count ? reader->taken.payloads + first * reader->size : NULL, count, first};
 }
 
 void weft_bus_set_fallback(weft_bus *bus, weft_handler *fallback, void *user) {
-    ON_BUS_THREAD(bus, "weft_bus_set_fallback", bus->dispatcher.fallback = (Route){fallback, user});
+    Call call = begin_call(bus, "weft_bus_set_fallback");
+    dispatcher_set_fallback(&bus->dispatcher, (Route){fallback, user});
+    end_call(call, WEFT_OK);
 }
 
 weft_result weft_bus_set_cosmetic(weft_bus *bus, const weft_type *type, bool cosmetic) {
-    const char *call = "weft_bus_set_cosmetic";
-    const Type *known = type_find(&bus->producers.types, type);
-    if (!known)
-        return weft_fail_plainly(reporter_of(bus), WEFT_UNREGISTERED, call, weft_type_name(type));
-    ON_BUS_THREAD(bus, call, watch_end_series(&bus->dispatcher);
-                  audience_of(&bus->dispatcher, known)->cosmetic = cosmetic);
-    return WEFT_OK;
+    Call call = begin_call(bus, "weft_bus_set_cosmetic");
+    const Type *known = find_or_fail(call, type);
+    watch_end_series(&bus->dispatcher);
+    if (known) type_set_cosmetic(known, cosmetic);
+    return end_call(call, known ? WEFT_OK : WEFT_UNREGISTERED);
 }
 
 bool weft_bus_keep_agents_(weft_bus *bus) {
-    if (load_relaxed(&bus->producers.types.agents)) return true;
-    Agents *agents = allocate_zeroed(weft_bus_allocator(bus), sizeof *agents, _Alignof(Agents));
-    if (agents) store_release(&bus->producers.types.agents, agents); // For weft_fork_named.
-    return agents != NULL;
+    return weft_types_keep_agents(&bus->producers.types, weft_bus_allocator(bus));
 }
 
 void weft_bus_end_series_(weft_bus *bus) {
     watch_end_series(&bus->dispatcher);
 }
 
-static weft_result set_profile(Dispatcher *dispatcher, const weft_profile_desc *desc,
-                               const char *call) {
-    if (dispatcher->depth) return weft_dispatcher_fail_busy(dispatcher, call);
-    weft_profile_desc full = desc ? *desc : (weft_profile_desc){0};
-    if (!full.begin != !full.end || is_negative_or_nan(full.slow_seconds))
-        return weft_fail(&dispatcher->counts->reporter, WEFT_INVALID, call, NULL,
-                         "set both hooks or neither, and no negative slow_seconds");
-    if (full.slow_seconds == 0) full.slow_seconds = 1e-3;
-    dispatcher->watch.profile = full;
-    dispatcher->watch.profiled = desc;
-    weft_routes_follow_watch(dispatcher);
-    return WEFT_OK;
-}
-
 weft_result weft_bus_profile(weft_bus *bus, const weft_profile_desc *desc) {
-    const char *call = "weft_bus_profile";
-    weft_result result;
-    ON_BUS_THREAD(bus, call, result = set_profile(&bus->dispatcher, desc, call));
-    return result;
+    Call call = begin_call(bus, "weft_bus_profile");
+    if (check_not_in_handler(call)) return end_call(call, WEFT_BUSY);
+    return end_call(call, weft_dispatcher_profile(&bus->dispatcher, desc));
 }
 
 uint64_t weft_bus_next_id(weft_bus *bus) {
-    uint64_t id;
-    ON_BUS_THREAD(bus, "weft_bus_next_id", id = ++bus->last_id);
+    Call call = begin_call(bus, "weft_bus_next_id");
+    uint64_t id = ++bus->now.last_ids[0];
+    end_call(call, WEFT_OK);
     return id;
+}
+
+uint64_t weft_bus_next_library_id_(weft_bus *bus) {
+    return ++bus->now.last_ids[1];
 }
 
 weft_result weft_bus_fail(weft_bus *bus, weft_result code, const char *call, const char *type,
                           const char *format, ...) {
+    Call own = begin_call(bus, "weft_bus_fail");
     va_list arguments;
     va_start(arguments, format);
-    ON_BUS_THREAD(bus, "weft_bus_fail",
-                  weft_fail_list(reporter_of(bus), code, call, type, format, arguments));
+    weft_fail_list(reporter_of(bus), code, call, type, format, arguments);
     va_end(arguments);
-    return code;
+    return end_call(own, code);
 }
 
 weft_verdict weft_log_unhandled(const weft_event *event, weft_writer *writer, void *user) {

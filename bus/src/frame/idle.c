@@ -2,51 +2,42 @@
 #include "../../include/weft/idle.h"
 
 #include "../base/os.h"
-#include "bus.h"
+#include "call.h"
 
 // How long to sleep while a producer, who may not have seen the waker, is about to commit.
 enum { NAP_NS = 200000 };
 
 static uint64_t arm(weft_bus *bus, const weft_waker *waker) {
-    weft_writer_flush(&bus->dispatcher.loop.writer);
+    weft_writer_flush(writer_of(bus));
     if (bus->order.merge.inbox.pending.count) return 0;
     Traffic traffic = weft_lanes_arm(&bus->producers.lanes, waker);
     return traffic == TRAFFIC_ARRIVED ? 0 : traffic == TRAFFIC_COMING ? NAP_NS : WEFT_FOREVER;
 }
 
-static uint64_t arm_checked(weft_bus *bus, const weft_waker *waker, const char *call) {
-    if (bus->dispatcher.depth)
-        weft_dispatcher_fail_busy(&bus->dispatcher, call);
-    else if (waker && !waker->wake)
-        weft_fail(reporter_of(bus), WEFT_INVALID, call, NULL, "the waker's function is NULL");
-    else
-        return arm(bus, waker);
-    return 0;
-}
-
 uint64_t weft_bus_arm_waker(weft_bus *bus, const weft_waker *waker) {
-    const char *call = "weft_bus_arm_waker";
-    uint64_t safe_ns;
-    ON_BUS_THREAD(bus, call, safe_ns = arm_checked(bus, waker, call));
+    Call call = begin_call(bus, "weft_bus_arm_waker");
+    weft_result result = check_not_in_handler(call);
+    if (!result && waker && !waker->wake)
+        result = FAIL(call, WEFT_INVALID, NULL, "the waker's function is NULL");
+    uint64_t safe_ns = result ? 0 : arm(bus, waker);
+    end_call(call, result);
     return safe_ns;
 }
 
-void weft_bus_ring(void *bell) {
+static void ring(void *bell) {
     add_relaxed((_Atomic(uint32_t) *)bell, 1);
     weft_os_wake(bell);
 }
 
-static bool wait_for_events(weft_bus *bus, uint64_t timeout_ns, const char *call) {
-    if (bus->dispatcher.depth) {
-        weft_dispatcher_fail_busy(&bus->dispatcher, call);
-        return false;
-    }
+static bool wait_for_events(weft_bus *bus, uint64_t timeout_ns) {
+    // Only once, since a producer may still be about to call it from the last time.
+    if (!bus->waker.wake) bus->waker = (weft_waker){ring, (void *)&bus->bell};
     uint64_t safe_ns;
     for (uint64_t start = weft_os_now_ns(), waited = 0;; waited = weft_os_now_ns() - start) {
         // Relaxed: if a ring has been counted already, the look below finds its lease or its
         // commit.
         uint32_t rings = load_relaxed(&bus->bell);
-        safe_ns = arm(bus, &bus->ringer);
+        safe_ns = arm(bus, &bus->waker);
         if (safe_ns == 0 || waited >= timeout_ns) break;
         weft_os_wait(&bus->bell, rings,
                      safe_ns < timeout_ns - waited ? safe_ns : timeout_ns - waited);
@@ -56,26 +47,19 @@ static bool wait_for_events(weft_bus *bus, uint64_t timeout_ns, const char *call
 }
 
 bool weft_bus_wait(weft_bus *bus, uint64_t timeout_ns) {
-    const char *call = "weft_bus_wait";
-    bool any;
-    ON_BUS_THREAD(bus, call, any = wait_for_events(bus, timeout_ns, call));
+    Call call = begin_call(bus, "weft_bus_wait");
+    bool any = !check_not_in_handler(call) && wait_for_events(bus, timeout_ns);
+    end_call(call, WEFT_OK);
     return any;
 }
 
-static uint64_t until_next_delay(weft_bus *bus, const char *call) {
-    if (bus->dispatcher.depth) {
-        weft_dispatcher_fail_busy(&bus->dispatcher, call);
-        return 0;
-    }
-    double seconds;
-    if (!weft_timers_next(&bus->order.timers, &bus->clock, &seconds)) return WEFT_FOREVER;
+uint64_t weft_bus_next_delay_ns(weft_bus *bus) {
+    Call call = begin_call(bus, "weft_bus_next_delay_ns");
+    double seconds = 0;
+    bool none =
+        !check_not_in_handler(call) && !weft_timers_next(&bus->order.timers, &bus->now, &seconds);
+    end_call(call, WEFT_OK);
+    if (none) return WEFT_FOREVER;
     // Rounded up, so that sleeping this long is enough.
     return seconds == 0 ? 0 : seconds < 1e10 ? (uint64_t)(seconds * 1e9) + 1 : WEFT_FOREVER - 1;
-}
-
-uint64_t weft_bus_next_delay_ns(weft_bus *bus) {
-    const char *call = "weft_bus_next_delay_ns";
-    uint64_t ns;
-    ON_BUS_THREAD(bus, call, ns = until_next_delay(bus, call));
-    return ns;
 }

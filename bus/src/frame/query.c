@@ -1,4 +1,5 @@
 // The public calls that only read a bus.
+#include "../deliver/subscription.h"
 #include "bus.h"
 
 uint32_t weft_version(void) {
@@ -6,7 +7,7 @@ uint32_t weft_version(void) {
 }
 
 weft_writer *weft_bus_writer(weft_bus *bus) {
-    return &bus->dispatcher.loop.writer;
+    return writer_of(bus);
 }
 
 weft_bus *weft_writer_bus(const weft_writer *writer) {
@@ -21,15 +22,15 @@ const weft_event *weft_writer_event(const weft_writer *writer) {
 }
 
 uint64_t weft_bus_frame(const weft_bus *bus) {
-    return bus->clock.frame;
+    return bus->now.frame;
 }
 
 double weft_bus_time(const weft_bus *bus) {
-    return bus->clock.time;
+    return time_seconds(bus->now.time);
 }
 
 double weft_bus_dt(const weft_bus *bus) {
-    return bus->clock.dt;
+    return bus->now.dt;
 }
 
 const weft_allocator *weft_bus_allocator(const weft_bus *bus) {
@@ -38,7 +39,7 @@ const weft_allocator *weft_bus_allocator(const weft_bus *bus) {
 
 bool weft_bus_is_cosmetic(const weft_bus *bus, const weft_type *type) {
     const Type *known = type_find(&bus->producers.types, type);
-    return known && audience_of(&bus->dispatcher, known)->cosmetic;
+    return known && known->cosmetic;
 }
 
 bool weft_subscription_alive(const weft_bus *bus, weft_subscription subscription) {

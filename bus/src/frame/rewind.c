@@ -2,82 +2,92 @@
 // past. A rewind undoes the steps since, and remembers only how far they had come.
 #include "../../include/weft/current.h"
 #include "../../include/weft/state.h"
-#include "../deliver/outlet.h"
-#include "../deliver/reader.h"
+#include "../deliver/outlet_sender.h"
+#include "../deliver/readers.h"
 #include "../deliver/watch.h"
-#include "bus.h"
-#include "state.h"
+#include "../order/waiting.h"
+#include "../produce/writer.h"
+#include "load.h"
 
-static void enter_place(weft_bus *bus, StatePlace place) {
-    bus->clock.step = place.step;
-    bus->clock.dispatch = (uint32_t)place.dispatch;
-    bus->last_id = place.last_id;
-    for (int i = 0; i < 2; i++) bus->dispatcher.watch.indexes[i] = (uint32_t)place.indexes[i];
+enum { MOST_HOOK_ROUNDS = 256 };
+
+// What the hooks of abandoned payloads publish is abandoned too. Hooks that answer each
+// other for ever are refused in the end.
+static void abandon_waiting_events(weft_bus *bus) {
+    weft_writer *writer = writer_of(bus);
+    for (uint32_t round = 1;; round++) {
+        weft_writer_flush(writer);
+        writer_set_ended(writer, false);
+        weft_waiting_abandon(&bus->order);
+        if (!drain_is_due(bus)) return;
+        writer_set_ended(writer, round > MOST_HOOK_ROUNDS);
+        weft_bus_drain(bus);
+    }
 }
 
-static weft_result restore_bus(weft_bus *bus, const void *buffer, size_t size, const char *call) {
-    Preamble preamble;
-    weft_result result = weft_state_load(bus, buffer, size, &preamble, call);
-    if (result != WEFT_OK) return result;
-    enter_place(bus, (StatePlace){.step = bus->clock.step, .last_id = bus->last_id});
-    FOR_WITNESSES (&bus->dispatcher, restored) observer->witness_->restored(observer->user);
-    subscriptions_sweep(&bus->dispatcher);
-    return WEFT_OK;
+// Replaces all that waits, or changes nothing. Where the simulation stands is left to the caller.
+static weft_result replace_events(Call call, const void *buffer, size_t size, Preamble *preamble) {
+    weft_bus *bus = call.bus;
+    weft_result result = weft_state_read(call, buffer, size, preamble);
+    if (result == WEFT_OK) {
+        abandon_waiting_events(bus);
+        weft_producers_report(&bus->producers, &bus->counts);
+        weft_loaded_commit(&bus->loaded);
+        weft_lanes_rest(&bus->producers.lanes, &bus->producers.slabs);
+    }
+    weft_readers_end_load(&bus->dispatcher, result == WEFT_OK);
+    weft_loaded_clear(&bus->loaded);
+    return result;
 }
 
 weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size) {
-    const char *call = "weft_bus_restore";
-    weft_result result;
-    ON_BUS_THREAD(bus, call, result = restore_bus(bus, buffer, size, call));
-    return result;
-}
-
-static weft_result rewind_bus(weft_bus *bus, const void *buffer, size_t size, const char *call) {
-    Dispatcher *dispatcher = &bus->dispatcher;
-    Preamble preamble;
-    weft_result result = weft_state_load(bus, buffer, size, &preamble, call);
-    if (result != WEFT_OK) return result;
-    if (bus->clock.step > bus->first_new_step) bus->first_new_step = bus->clock.step;
-    if (preamble.version == 1) preamble.place.last_id = bus->last_id; // It does not say.
-    enter_place(bus, preamble.place);
-    preamble.counts.result = reporter_of(bus)->frame.result; // A failure is never hidden.
-    reporter_of(bus)->frame = preamble.counts;
-    weft_readers_empty_unnamed(dispatcher);
-    for (weft_outlet *outlet = dispatcher->outlets.first; outlet; outlet = outlet->next)
-        weft_heard_rewind(&outlet->heard, bus->clock.step);
-
-    weft_writer *before = weft_writer_use(&dispatcher->loop.writer);
-    weft_watch_rewind(dispatcher, &preamble.past);
-    subscriptions_sweep(dispatcher);
-    weft_writer_use(before);
-    return WEFT_OK;
+    Call call = begin_call(bus, "weft_bus_restore");
+    Preamble saved;
+    weft_result result = replace_events(call, buffer, size, &saved);
+    if (result != WEFT_OK) return end_call(call, result);
+    Simulation *now = &bus->now;
+    *now = (Simulation){.frame = saved.now.frame,
+                        .step = now->step,
+                        .time = saved.now.time,
+                        .dt = saved.now.dt,
+                        .has_acted = now->dispatch || now->has_acted,
+                        .timer_serial = saved.now.timer_serial,
+                        .last_ids = {now->last_ids[0], now->last_ids[1]},
+                        .report = now->report};
+    FOR_WITNESSES (&bus->dispatcher, restored) observer->witness_->restored(observer->user);
+    return end_call(call, WEFT_OK);
 }
 
 weft_result weft_bus_rewind(weft_bus *bus, const void *buffer, size_t size) {
-    const char *call = "weft_bus_rewind";
-    weft_result result;
-    ON_BUS_THREAD(bus, call, result = rewind_bus(bus, buffer, size, call));
-    return result;
+    Call call = begin_call(bus, "weft_bus_rewind");
+    Preamble saved;
+    weft_result result = replace_events(call, buffer, size, &saved);
+    if (result != WEFT_OK) return end_call(call, result);
+    if (bus->now.step > bus->first_new_step) bus->first_new_step = bus->now.step;
+    saved.now.report.result = bus->now.report.result; // A failure is never hidden.
+    bus->now = saved.now;
+    weft_outlets_go_back(&bus->dispatcher.outlets, false);
+    weft_writer *before = weft_writer_use(writer_of(bus));
+    weft_watch_rewind(&bus->dispatcher, &saved.past);
+    weft_writer_use(before);
+    return end_call(call, WEFT_OK);
 }
 
 bool weft_bus_is_resimulating(const weft_bus *bus) {
-    return bus->clock.step < bus->first_new_step;
-}
-
-static void forget_future(weft_bus *bus) {
-    bus->first_new_step = 0;
-    for (weft_outlet *outlet = bus->dispatcher.outlets.first; outlet; outlet = outlet->next)
-        weft_heard_forget(&outlet->heard, bus->clock.step);
+    return bus->now.step < bus->first_new_step;
 }
 
 void weft_bus_end_resimulation(weft_bus *bus) {
-    ON_BUS_THREAD(bus, "weft_bus_end_resimulation", forget_future(bus));
+    Call call = begin_call(bus, "weft_bus_end_resimulation");
+    bus->first_new_step = 0;
+    weft_outlets_go_back(&bus->dispatcher.outlets, true);
+    end_call(call, WEFT_OK);
 }
 
 void weft_bus_hold_outside(weft_bus *bus, bool hold) {
-    ON_BUS_THREAD(bus, "weft_bus_hold_outside", bus->holds_outside = hold);
+    bus->holds_outside = hold;
 }
 
 uint64_t weft_bus_place_(const weft_bus *bus) {
-    return scatter(bus->clock.step) + bus->dispatcher.watch.indexes[0];
+    return scatter(bus->now.step) + bus->now.indexes[0];
 }

@@ -1,157 +1,154 @@
-// Writes the clock and all that waits to be delivered into a buffer.
+// Writes where the simulation stands, and all that waits to be delivered, into a buffer.
+#include "save.h"
+
 #include "../../include/weft/state.h"
-#include "../deliver/reader.h"
+#include "../deliver/readers.h"
 #include "../deliver/watch.h"
-#include "bus.h"
+#include "../order/waiting.h"
 #include "state.h"
 
-weft_result weft_bus_settle(weft_bus *bus, const char *call) {
-    if (bus->dispatcher.depth) return weft_dispatcher_fail_busy(&bus->dispatcher, call);
+weft_result weft_bus_settle(Call call) {
+    weft_bus *bus = call.bus;
+    if (check_not_in_handler(call)) return WEFT_BUSY;
     Merge *merge = &bus->order.merge;
-    weft_writer_flush(&bus->dispatcher.loop.writer);
+    weft_writer_flush(writer_of(bus));
+    weft_producers_report(&bus->producers, &bus->counts); // Their counts belong to this frame.
     bool busy = weft_lanes_unjoined(&bus->producers.lanes) != 0;
-    if (!weft_merge_purge(merge, &bus->order.wave))
-        return weft_fail_plainly(reporter_of(bus), WEFT_NO_MEMORY, call, NULL);
+    if (!weft_merge_plan(merge, EVERYTHING, &bus->order.wave))
+        return fail_plainly(call, WEFT_NO_MEMORY, NULL);
     for (size_t i = 0; i < merge->planned; i++) {
         unsigned flags = merge->inbox.pending.at[i].piece->flags, group = merge->places.at[i].group;
         busy |= (group == ROOT_LATE && !(flags & FROM_OUTSIDE)) ||
                 (group == ROOT_OWN && flags & PIECE_FORKS);
     }
-    return busy ? weft_fail(reporter_of(bus), WEFT_BUSY, call, NULL,
-                            "forked work is unjoined or undelivered; join it and end the frame")
+    merge_forget_walks(merge);
+    return busy ? FAIL(call, WEFT_BUSY, NULL,
+                       "forked work is unjoined or undelivered; join it and end the frame")
                 : WEFT_OK;
 }
 
-static void save_item(Stream *stream, StateItem item) {
-    if (item.type) {
-        item.type_name = blob_of_text(item.type->desc.name);
-        item.fingerprint = item.type->fingerprint;
-    }
-    move_item(stream, &item);
+// A state that is being written. It lives on the stack.
+typedef struct Saving {
+    const weft_bus *bus;
+    Stream stream;
+    const Type *owning; // The type of an event that cannot be saved.
+    uint16_t type_count;
+    uint16_t numbers[TYPE_IDS]; // By id: a type's in the state, counted from one.
+} Saving;
+
+static void name_type(Saving *saving, const Type *type) {
+    if (!type || saving->numbers[type->desc.id_]) return;
+    saving->numbers[type->desc.id_] = ++saving->type_count;
+    Blob name = blob_of_text(type->desc.name);
+    put_number(&saving->stream, ENTRY_TYPE, 1);
+    move_blob(&saving->stream, &name, 2);
+    put_number(&saving->stream, type->fingerprint, 8);
 }
 
-static void save_record(const Types *types, Stream *stream, StateItem item,
-                        const weft_event *record) {
+static void save_item(Saving *saving, unsigned at, LoadedItem item) {
+    Stream *stream = &saving->stream;
+    unsigned is = !item.type ? IS_CANCEL : item.repeats ? IS_REPEAT : item.delayed;
+    name_type(saving, item.type);
+    put_number(stream, at | is << 8, 2);
+    put_number(stream, stored_cause(item.cause, saving->bus->now.frame), 8);
+    if (at < AT_CARRIED) put_number(stream, item.end, 8);
+    if (at < AT_CARRIED) put_number(stream, item.serial, 8);
+    if (is != IS_EVENT) move_when(stream, &item.when);
+    if (!item.type) return;
+    put_number(stream, saving->numbers[item.type->desc.id_] - 1U, 2);
+    move_blob(stream, &(Blob){item.payload, item.size}, 2);
+}
+
+static void save_waiting(const Waiting *waiting, void *user) {
+    Saving *saving = user;
+    const Queued *queued = waiting->queued;
+    const weft_event *record = waiting->record;
+    Events events = waiting->events;
+    if (waiting->source->flags & FROM_OUTSIDE) return;
+    if (events.type && events.type->owning) saving->owning = events.type;
+    const Timer *timer = queued                          ? queued->timer
+                         : record->type_ == RECORD_DELAY ? (const Timer *)event_bytes(record)
+                                                         : NULL;
+    LoadedItem item = {events.type,      events.payloads,
+                       events.size,      waiting->source->cause,
+                       .delayed = timer, .repeats = timer && timer->repeats};
+    unsigned at = waiting->source->origin == WEFT_FROM_CARRIED ? AT_CARRIED : AT_OWN;
+    if (timer) item.when = timer_when(timer);
+    if (queued) {
+        at = (unsigned)queue_of(timer);
+        item.end = at == AT_TIME ? time_key(timer->end) : queued->due;
+        item.serial = queued->serial;
+    }
     if (record->type_ == RECORD_CANCEL) {
-        item.is = IS_CANCEL;
-        item.when.tag = *(const uint64_t *)event_bytes(record);
-        save_item(stream, item);
-    } else if (record->type_ == RECORD_DELAY) {
-        const Timer *timer = (const Timer *)event_bytes(record);
-        item.is = timer->repeats ? IS_REPEAT : IS_DELAY;
-        item.when = timer->when;
-        record = timer_event(timer);
+        item.when.tag = ((const Cancel *)event_bytes(record))->tag;
+        save_item(saving, at, item);
     }
-    Events events = record_events(types, record);
-    item.type = events.type;
     for (size_t i = 0; i < events.count; i++) {
-        item.payload = (Blob){events.payloads + i * events.size, events.size};
-        save_item(stream, item);
+        item.payload = events.payloads + i * events.size;
+        save_item(saving, at, item);
     }
 }
 
-static void save_items(Order *order, uint64_t now, Stream *stream) {
-    for (unsigned queue = BY_TIME; queue <= BY_FRAME; queue++) {
-        for (size_t i = 0; i < order->timers.queues[queue].count; i++) {
-            Waiting waiting = order->timers.queues[queue].at[i];
-            StateItem item = {.at = queue,
-                              .is = waiting.timer->repeats ? IS_REPEAT : IS_DELAY,
-                              .cause = stored_cause(waiting.timer->cause, now),
-                              .due = waiting.due,
-                              .serial = waiting.serial,
-                              .when = waiting.timer->when};
-            if (!waiting.timer->dead)
-                save_record(order->types, stream, item, timer_event(waiting.timer));
-        }
-    }
-    weft_merge_walk(&order->merge, ROOT_CARRIED, &order->wave);
-    weft_merge_walk(&order->merge, ROOT_OWN, &order->wave);
-    FOR_STRETCHES (stretch, &order->wave) {
-        StateItem item = {.at = stretch->origin == ROOT_OWN ? AT_OWN : AT_CARRIED,
-                          .cause = stored_cause(stretch->cause, now)};
-        FOR_RECORDS_IN (record, stretch) save_record(order->types, stream, item, record);
-    }
-    merge_forget_walks(&order->merge);
-}
-
-static void save_unread(const weft_reader *reader, Stream *stream) {
-    StateItem item = {
-        .at = AT_READER, .type = reader->audience->type, .reader = blob_of_text(reader->name)};
-    for (size_t i = 0, size; item.reader.size && i < reader->unread.count; i++) {
-        item.payload.bytes = weft_pile_payload(reader, &reader->unread, i, &size);
-        item.payload.size = size;
-        item.cause = stored_cause(margin_of(&reader->unread, i).cause,
-                                  reader->audience->dispatcher->clock->frame);
-        save_item(stream, item);
+static void save_unread(Saving *saving, const weft_reader *reader) {
+    if (!reader->unread.count) return;
+    put_number(&saving->stream, ENTRY_READER, 1);
+    move_reader(&saving->stream, &(StateReader){blob_of_text(reader->name), reader->place,
+                                                reader->audience->unnamed_readers});
+    for (size_t i = 0; i < reader->unread.count; i++) {
+        LoadedItem item = {reader->audience->type, .cause = detail_of(&reader->unread, i).cause};
+        item.payload = buffer_payload(reader, &reader->unread, i, &item.size);
+        save_item(saving, AT_READER, item);
     }
 }
 
-static void save_preamble(const weft_bus *bus, Stream *stream) {
-    const Clock *clock = &bus->clock;
-    const uint32_t *indexes = bus->dispatcher.watch.indexes;
+static bool save_all(weft_bus *bus, Saving *saving) {
+    Stream *stream = &saving->stream;
+    Simulation now = bus->now;
     put_bytes(stream, STATE_MAGIC, STATE_MAGIC_BYTES);
     put_number(stream, STATE_VERSION, 4);
-    move_header(stream,
-                &(StateHeader){clock->frame, bus->order.timers.serial, clock->time, clock->dt});
-    StatePlace place = {clock->step, bus->last_id, clock->dispatch, {indexes[0], indexes[1]}};
-    if (memcmp(&place, &(StatePlace){.step = clock->frame}, sizeof place) != 0) {
-        put_number(stream, AT_PLACE, 1);
-        move_place(stream, &place);
-    }
-    weft_report counts = bus->counts.reporter.frame;
-    if (move_counts(&(Stream){0}, &counts)) {
-        put_number(stream, AT_COUNTS, 1);
-        move_counts(stream, &counts);
-    }
+    move_simulation(stream, &now);
     FOR_WITNESSES (&bus->dispatcher, note) {
         weft_note_ note = observer->witness_->note(observer->user);
-        put_number(stream, AT_NOTE, 1);
+        put_number(stream, ENTRY_NOTE, 1);
         move_note(stream, &note.key, &(Blob){note.bytes, note.size});
     }
-}
-
-// The type of an event that would be saved although it owns memory, or NULL.
-static const Type *find_owned(const weft_bus *bus) {
-    const Inbox *inbox = &bus->order.merge.inbox;
-    for (size_t i = 0; bus->order.merge.flags & HOLDS_OWNED && i < inbox->pending.count; i++) {
-        if (inbox->pending.at[i].piece->flags & FROM_OUTSIDE) continue;
-        Records records = pending_records(inbox, &inbox->pending.at[i]);
-        FOR_RECORDS (record, records.begin, records.end) {
-            const Type *type = record_events(&bus->producers.types, record).type;
-            if (type && audience_of(&bus->dispatcher, type)->owning) return type;
-        }
-    }
-    return NULL;
-}
-
-static weft_result save_state(weft_bus *bus, void *buffer, size_t capacity, size_t *size,
-                              const char *call) {
-    *size = 0;
-    weft_result result = weft_bus_settle(bus, call);
-    if (result != WEFT_OK) return result;
-    const Type *owned = find_owned(bus);
-    if (owned)
-        return weft_fail(reporter_of(bus), WEFT_CONFLICT, call, owned->desc.name,
-                         "a waiting payload owns memory, which cannot be saved; dispatch it first");
-    Stream stream = {.out = buffer, .end = buffer ? capacity : 0};
-    save_preamble(bus, &stream);
-    save_items(&bus->order, bus->clock.frame, &stream);
+    Reach reach = {.timers = true, .blocks = true, .sorted = true};
+    if (!weft_waiting_visit(&bus->order, reach, save_waiting, saving)) return false;
+    weft_readers_number(&bus->dispatcher);
     for (const weft_reader *reader = bus->dispatcher.readers.first; reader; reader = reader->next)
-        save_unread(reader, &stream);
-    *size = stream.at + STATE_CHECKSUM_BYTES;
+        save_unread(saving, reader);
+    return true;
+}
+
+static weft_result save_state(Call call, void *buffer, size_t capacity, size_t *size) {
+    weft_bus *bus = call.bus;
+    Saving saving; // Most of its numbers are never touched.
+    memset(&saving, 0,
+           offsetof(Saving, numbers) + (bus->producers.types.last_id + 1) * sizeof(uint16_t));
+    saving.bus = bus;
+    saving.stream = (Stream){.out = buffer, .end = buffer ? capacity : 0};
+    if (!save_all(bus, &saving)) return fail_plainly(call, WEFT_NO_MEMORY, NULL);
+    if (saving.owning)
+        return FAIL(call, WEFT_CONFLICT, saving.owning->desc.name,
+                    "a waiting payload owns memory, which cannot be saved; dispatch it first");
+    *size = saving.stream.at + STATE_CHECKSUM_BYTES;
     if (!buffer) return WEFT_OK;
     if (*size > capacity)
-        return weft_fail(reporter_of(bus), WEFT_FULL, call, NULL,
-                         "it needs %zu bytes, but the buffer has %zu", *size, capacity);
-    uint64_t checksum = hash_words(buffer, stream.at);
-    put_number(&stream, checksum, STATE_CHECKSUM_BYTES);
+        return FAIL(call, WEFT_FULL, NULL, "it needs %zu bytes, but the buffer has %zu", *size,
+                    capacity);
+    uint64_t checksum = hash_words(buffer, saving.stream.at);
+    put_number(&saving.stream, checksum, STATE_CHECKSUM_BYTES);
+    assert(saving.stream.at == *size);
     FOR_WITNESSES (&bus->dispatcher, saved) observer->witness_->saved(checksum, observer->user);
     return WEFT_OK;
 }
 
 weft_result weft_bus_save(weft_bus *bus, void *buffer, size_t capacity, size_t *size) {
-    const char *call = "weft_bus_save";
-    weft_result result;
-    ON_BUS_THREAD(bus, call, result = save_state(bus, buffer, capacity, size, call));
-    return result;
+    Call call = begin_call(bus, "weft_bus_save");
+    *size = 0;
+    weft_result result = weft_bus_settle(call);
+    // A save that is refused must leave the buffer alone, so one that may be is tried out first.
+    if (!result && buffer && bus->order.merge.flags & HOLDS_OWNED)
+        result = save_state(call, NULL, 0, size);
+    return end_call(call, result ? result : save_state(call, buffer, capacity, size));
 }

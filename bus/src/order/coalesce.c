@@ -1,4 +1,4 @@
-// One pass counts the events of each key, and a second strikes out all but the last.
+// One pass counts the events of each key, and a second skips all but the last.
 #include "coalesce.h"
 
 #include "../base/hash.h"
@@ -64,7 +64,7 @@ void weft_coalesce(Tallies *tallies, const Wave *wave, const Types *types, Count
                 find_tally(tallies->at, places_for(keys), record->type_, event_key(type, record));
             if (tally->type_and_count / ONE_MORE <= type->desc.keep_last) continue;
             tally->type_and_count -= ONE_MORE;
-            strike_record(record);
+            skip_record(record, type);
             COUNT_EVENTS(counts, type, coalesced, 1);
         }
     }

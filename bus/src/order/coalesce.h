@@ -1,5 +1,5 @@
 // Coalescing: of a `keep_last` type, only a wave's last few events for each key are delivered. The
-// others are struck out where they lie.
+// others are skipped where they lie.
 #pragma once
 
 #include "../types/counts.h"

@@ -4,7 +4,7 @@
 
 #include "../produce/lane.h"
 
-/// A piece that has been collected, or some of a sheaf's marks. It pins its slab.
+/// A piece that has been collected, or some of a mark list's marks. It pins its slab.
 typedef struct Pending {
     Piece *piece;
     union {
@@ -21,14 +21,15 @@ typedef struct Inbox {
     SlabPool *slabs;
     const weft_allocator *allocator;
     ARRAY(Pending) pending;
+    size_t promised; // Room in that which a load is going to need.
 } Inbox;
 
-static inline bool is_sheaf(const Pending *pending) {
+static inline bool is_mark_list(const Pending *pending) {
     return pending->piece->flags & PIECE_MARKS;
 }
 
 static inline const Mark *pending_mark(const Pending *pending, size_t nth) {
-    assert(is_sheaf(pending) && nth < pending->marks.count);
+    assert(is_mark_list(pending) && nth < pending->marks.count);
     return (const Mark *)pending->piece - 1 - pending->marks.first - nth;
 }
 
@@ -42,7 +43,7 @@ typedef struct Records {
 
 static inline Records pending_records(const Inbox *inbox, const Pending *pending) {
     Slab *slab = slab_of(inbox->slabs, pending->piece);
-    if (!is_sheaf(pending))
+    if (!is_mark_list(pending))
         return (Records){slab_at(slab, pending->piece->begin), slab_at(slab, pending->piece->end)};
     unsigned char *last =
         slab_at(slab, mark_offset(pending_mark(pending, pending->marks.count - 1)));
@@ -52,13 +53,16 @@ static inline Records pending_records(const Inbox *inbox, const Pending *pending
 
 /// At least as many as it has records for which a wave must reserve bookkeeping.
 static inline size_t pending_extras(const Pending *pending) {
-    if (!is_sheaf(pending)) return pending->piece->extras;
+    if (!is_mark_list(pending)) return pending->piece->extras;
     return pending->piece->flags & (HOLDS_BATCHED | HOLDS_KEEP_LAST) ? pending->marks.count : 0;
 }
 
 /// Bumps the epoch and collects every block that is visible. If the inbox cannot grow, returns
 /// false and leaves the rest in the lanes.
 bool weft_inbox_collect(Inbox *inbox);
+
+/// Shows `see` each piece or mark that is visible and not collected. It needs no memory.
+void weft_inbox_peek(Inbox *inbox, void (*see)(const Pending *pending, void *user), void *user);
 
 /// Takes the last slab from each lane that is idle and drained. Returns as weft_lanes_unjoined.
 uint32_t weft_lanes_rest(Lanes *lanes, SlabPool *slabs);

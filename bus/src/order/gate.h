@@ -8,12 +8,12 @@
 typedef struct Gate {
     weft_gate *admits; // NULL admits all.
     void *user;
-    const weft_feeder_ *feeder; // A replay has a gate of its own, in front of the game's.
+    const weft_feeder_ *feeder; // It has a gate of its own, in front of the game's.
     void *feeder_user;
 } Gate;
 
 static inline bool feeder_admits(const Gate *gate, unsigned flags, const Type *type) {
-    return !gate->feeder || (flags & (FROM_OUTSIDE | FROM_REPLAY)) != FROM_OUTSIDE ||
+    return !gate->feeder || (flags & (FROM_OUTSIDE | FROM_FEEDER)) != FROM_OUTSIDE ||
            gate->feeder->admits(&type->desc, flags & FROM_FEED, gate->feeder_user);
 }
 

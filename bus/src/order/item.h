@@ -1,6 +1,6 @@
 // What the merge sorts: a SortItem for each piece, and for each mark or row of marks. Its `value`
-// is the number of the pending piece or sheaf, and its `extra` says where in that slab its records
-// lie.
+// is the number of the pending piece or mark list, and its `extra` says where in that slab its
+// records lie.
 #pragma once
 
 #include "../base/sort.h"

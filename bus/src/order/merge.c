@@ -88,7 +88,7 @@ static NOINLINE uint32_t walk_group(Merge *merge, Group *group, Root root, Wave 
         break;
     }
     group->next = (uint32_t)(item - merge->items.at);
-    if (root != ROOT_VOID) wave->stretches.count = (size_t)(next - wave->stretches.at);
+    wave->stretches.count = (size_t)(next - wave->stretches.at);
     assert(wave->stretches.count <= wave->stretches.room.capacity);
     return child;
 }
@@ -118,6 +118,7 @@ static void poison_delivered(const Inbox *inbox, const Pending *pending) {
 }
 
 void weft_merge_release(Merge *merge) {
+    if (!merge->walked) merge->planned = 0;
     if (!merge->walked) return;
     Inbox *inbox = &merge->inbox;
     Pending *pending = inbox->pending.at;
@@ -140,12 +141,10 @@ void weft_merge_release(Merge *merge) {
     merge_forget_walks(merge);
 }
 
-bool weft_merge_purge(Merge *merge, Wave *wave) {
-    if (!weft_merge_plan(merge, wave)) return false;
-    merge->void_end = 0;
-    if (!merge->walked) return true;
-    weft_merge_release(merge);
-    return weft_merge_plan(merge, wave);
+void weft_merge_carry(Merge *merge) {
+    for (size_t i = 0; i < merge->planned; i++)
+        if (merge_has_walked(merge, i)) merge->inbox.pending.at[i].piece->flags |= PIECE_CARRIED;
+    merge_forget_walks(merge);
 }
 
 #define EACH_MERGE_ARRAY(apply, merge)                              \

@@ -13,7 +13,6 @@ typedef enum Root {
     ROOT_OUTSIDE = WEFT_FROM_OUTSIDE,
     ROOT_LATE = WEFT_FROM_LATE,
     ROOT_CARRIED = WEFT_FROM_CARRIED,
-    ROOT_VOID, // Replaced by a restore, and never delivered.
     ROOT_HELD, // Left for a later dispatch.
     ROOT_COUNT,
 } Root;
@@ -30,14 +29,16 @@ typedef struct Place {
     uint32_t child; // The group of the fork that follows the piece, or zero.
 } Place;
 
+/// What a dispatch admits. All else is held.
+typedef struct Admission {
+    unsigned kinds;      // WEFT_ADMIT_ALL_, or some of its bits.
+    uint64_t first_made; // The bus writer's blocks from this index on are the handlers'.
+} Admission;
+
+#define EVERYTHING ((Admission){WEFT_ADMIT_ALL_, 0})
+
 typedef struct Merge {
     Inbox inbox;
-    uint64_t carried_before;       // The bus writer's blocks below this index are carried.
-    uint64_t void_begin, void_end; // Those in this range are void,
-    uint64_t aside_begin, aside_end;
-    Root aside_root;    // and those in that one belong here.
-    bool holds_outside; // All that is not fed is held.
-
     size_t planned;      // Pieces. More may be collected while a wave runs.
     size_t item_count;   // One for each of them, or for each mark,
     unsigned flags;      // and the union of their flags.
@@ -66,7 +67,7 @@ static inline void merge_forget_walks(Merge *merge) {
 
 /// Collects, groups the pending pieces, and empties the wave, with room for their stretches.
 /// Returns false if memory ran out.
-bool weft_merge_plan(Merge *merge, Wave *wave);
+bool weft_merge_plan(Merge *merge, Admission admission, Wave *wave);
 
 /// Appends to the wave the blocks of one root and all that was forked from them. Once per plan.
 void weft_merge_walk(Merge *merge, Root root, Wave *wave);
@@ -74,8 +75,8 @@ void weft_merge_walk(Merge *merge, Root root, Wave *wave);
 /// Lets go of the pieces that were walked.
 void weft_merge_release(Merge *merge);
 
-/// weft_merge_plan that lets go of the void blocks first.
-bool weft_merge_purge(Merge *merge, Wave *wave);
+/// Leaves what was walked pending, as carried.
+void weft_merge_carry(Merge *merge);
 
 void weft_merge_trim(Merge *merge);
 void weft_merge_destroy(Merge *merge);

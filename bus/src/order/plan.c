@@ -30,15 +30,20 @@ static uint32_t find_fork(const Merge *merge, ForkTable forks, uint64_t id) {
     return ROOT_LATE;
 }
 
-static uint32_t group_of(const Merge *merge, ForkTable forks, const Piece *piece) {
-    if (merge->holds_outside && (piece->flags & (FROM_OUTSIDE | FROM_FEED)) == FROM_OUTSIDE)
-        return ROOT_HELD;
-    if (piece->fork == FORK_OUTSIDE) return ROOT_OUTSIDE;
-    if (piece->fork != FORK_BUS) return find_fork(merge, forks, piece->fork);
-    if (piece->index >= merge->void_begin && piece->index < merge->void_end) return ROOT_VOID;
-    if (piece->index >= merge->aside_begin && piece->index < merge->aside_end)
-        return merge->aside_root;
-    return piece->index < merge->carried_before ? ROOT_CARRIED : ROOT_OWN;
+static uint32_t group_of(const Merge *merge, ForkTable forks, Admission admission,
+                         const Piece *piece) {
+    uint32_t group = piece->fork == FORK_OUTSIDE    ? ROOT_OUTSIDE
+                     : piece->fork != FORK_BUS      ? find_fork(merge, forks, piece->fork)
+                     : piece->flags & PIECE_CARRIED ? ROOT_CARRIED
+                                                    : ROOT_OWN;
+    // Work on a fork goes with its place, and what handlers publish belongs to their dispatch.
+    if (group >= ROOT_COUNT || (group == ROOT_OWN && piece->index >= admission.first_made))
+        return group;
+    unsigned kind = piece->flags & FROM_FEED      ? WEFT_ADMIT_FED_
+                    : piece->flags & FROM_OUTSIDE ? WEFT_ADMIT_POSTS_
+                    : group == ROOT_OWN           ? WEFT_ADMIT_OWN_
+                                                  : WEFT_ADMIT_EARLIER_;
+    return admission.kinds & kind ? group : ROOT_HELD;
 }
 
 // Tickets count back from the counter, which may have wrapped. A mark has only the low 48 bits.
@@ -51,7 +56,7 @@ static uint64_t mark_ticket(const Mark *mark) {
 }
 
 // Posts with no other ticket between them can stay together.
-static size_t items_in_sheaf(const Pending *pending) {
+static size_t items_in_mark_list(const Pending *pending) {
     size_t count = pending->marks.count;
     uint64_t span =
         mark_ticket(pending_mark(pending, count - 1)) - mark_ticket(pending_mark(pending, 0));
@@ -63,7 +68,7 @@ static SortItem *add_marks(const Inbox *inbox, size_t nth, bool by_ticket, uint6
     const Pending *pending = &inbox->pending.at[nth];
     const Mark *mark = pending_mark(pending, 0);
     uint32_t end = slab_offset(slab_of(inbox->slabs, mark), pending_records(inbox, pending).end);
-    for (size_t left = items_in_sheaf(pending); left--; mark--) {
+    for (size_t left = items_in_mark_list(pending); left--; mark--) {
         prefetch((const char *)mark - 512);
         uint64_t key =
             by_ticket ? ticket_key(pending->piece, mark_ticket(mark), next_ticket) : mark->key;
@@ -74,16 +79,17 @@ static SortItem *add_marks(const Inbox *inbox, size_t nth, bool by_ticket, uint6
 
 // Neighbours mostly share their fork, so both passes below go from one such row to the next.
 
-static void size_groups(Merge *merge, ForkTable forks) {
+static void size_groups(Merge *merge, ForkTable forks, Admission admission) {
     const Pending *pending = merge->inbox.pending.at;
     Group *groups = merge->groups.at;
     Place *places = merge->places.at;
     for (size_t i = 0, count = merge->inbox.pending.count; i < count;) {
         uint64_t fork = pending[i].piece->fork;
-        uint32_t group = group_of(merge, forks, pending[i].piece), size = 0;
-        bool alone = fork == FORK_BUS || merge->holds_outside;
+        uint32_t group = group_of(merge, forks, admission, pending[i].piece), size = 0;
+        bool alone = group < ROOT_COUNT && admission.kinds != WEFT_ADMIT_ALL_;
+        alone |= fork == FORK_BUS;
         do {
-            size += is_sheaf(&pending[i]) ? (uint32_t)items_in_sheaf(&pending[i]) : 1;
+            size += is_mark_list(&pending[i]) ? (uint32_t)items_in_mark_list(&pending[i]) : 1;
             places[i++].group = group;
         } while (i < count && pending[i].piece->fork == fork && !alone);
         groups[group].end += size;
@@ -120,7 +126,7 @@ static void fill_groups(Merge *merge) {
     }
 }
 
-bool weft_merge_plan(Merge *merge, Wave *wave) {
+bool weft_merge_plan(Merge *merge, Admission admission, Wave *wave) {
     wave->stretches.count = 0;
     merge_forget_walks(merge);
     merge->duplicates = merge->ties.unsettled = 0;
@@ -133,7 +139,7 @@ bool weft_merge_plan(Merge *merge, Wave *wave) {
         flags |= own;
         if (WEFT_LIKELY_(!(own & (PIECE_FORKS | PIECE_MARKS)))) continue;
         forks += (own & PIECE_FORKS) != 0;
-        items += own & PIECE_MARKS ? items_in_sheaf(&pending[i]) - 1 : 0;
+        items += own & PIECE_MARKS ? items_in_mark_list(&pending[i]) - 1 : 0;
     }
     merge->item_count = items;
     merge->flags = flags;
@@ -149,9 +155,8 @@ bool weft_merge_plan(Merge *merge, Wave *wave) {
     memset(merge->places.at, 0, count * sizeof(Place));
     memset(merge->groups.at, 0, (ROOT_COUNT + forks) * sizeof(Group));
     index_forks(merge, table);
-    size_groups(merge, table);
+    size_groups(merge, table, admission);
     fill_groups(merge);
     merge->planned = count;
-    if (merge->void_end) weft_merge_walk(merge, ROOT_VOID, wave);
     return true;
 }

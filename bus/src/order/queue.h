@@ -7,34 +7,34 @@
 enum { QUEUE_ARITY = 4 };
 
 /// `due` is a frame, or the bits of a time, which order as it does.
-typedef struct Waiting {
+typedef struct Queued {
     uint64_t due, serial;
     Timer *timer;
-} Waiting;
+} Queued;
 
-typedef ARRAY(Waiting) Queue;
+typedef ARRAY(Queued) Queue;
 
-static inline bool due_before(const Waiting *a, const Waiting *b) {
+static inline bool due_before(const Queued *a, const Queued *b) {
     return (a->due < b->due) | ((a->due == b->due) & (a->serial < b->serial));
 }
 
-static inline void queue_sift_up(Queue *queue, size_t i, Waiting waiting) {
-    for (; i > 0 && due_before(&waiting, &queue->at[(i - 1) / QUEUE_ARITY]);
+static inline void queue_sift_up(Queue *queue, size_t i, Queued queued) {
+    for (; i > 0 && due_before(&queued, &queue->at[(i - 1) / QUEUE_ARITY]);
          i = (i - 1) / QUEUE_ARITY)
         queue->at[i] = queue->at[(i - 1) / QUEUE_ARITY];
-    queue->at[i] = waiting;
+    queue->at[i] = queued;
 }
 
 /// Room must have been reserved.
-static inline void queue_push(Queue *queue, Waiting waiting) {
+static inline void queue_push(Queue *queue, Queued queued) {
     assert(queue->count < queue->room.capacity);
-    queue_sift_up(queue, queue->count++, waiting);
+    queue_sift_up(queue, queue->count++, queued);
 }
 
 // The hole goes all the way down before the last item rises into it, which spares a branch a level.
-static inline Timer *queue_pop(Queue *queue) {
+static inline Queued queue_pop(Queue *queue) {
     assert(queue->count > 0);
-    Timer *timer = queue->at[0].timer;
+    Queued first_due = queue->at[0];
     size_t count = --queue->count, hole = 0;
     for (size_t first; (first = hole * QUEUE_ARITY + 1) < count;) {
         size_t least = first, end = smaller_of(first + QUEUE_ARITY, count);
@@ -44,5 +44,5 @@ static inline Timer *queue_pop(Queue *queue) {
         hole = least;
     }
     queue_sift_up(queue, hole, queue->at[count]);
-    return timer;
+    return first_due;
 }

@@ -18,18 +18,6 @@ typedef struct TieSort {
     uint64_t key;
 } TieSort;
 
-static uint64_t rank_of_type(Ties *ties, uint16_t id) {
-    if (id >= TYPE_IDS) return TYPE_IDS; // It has been discarded.
-    const Types *types = ties->types;
-    size_t slot = id % (sizeof ties->ranks / sizeof *ties->ranks);
-    if (ties->ranks[slot].id != id) {
-        ties->ranks[slot].id = id;
-        ties->ranks[slot].rank = (uint16_t)weft_types_rank(types->by_name.at, types->by_name.count,
-                                                           types->by_id[id]->desc.name);
-    }
-    return ties->ranks[slot].rank;
-}
-
 // Floats go by IEEE 754's total order, in which every two bit patterns differ.
 static uint64_t number_digit(weft_kind kind, const unsigned char *bytes) {
     size_t size = weft_kind_size(kind);
@@ -46,24 +34,26 @@ static uint64_t text_digit(const unsigned char *bytes, size_t left) {
     return digit;
 }
 
-static uint64_t digit_of(Ties *ties, const weft_event *event, const Digit *at) {
-    if (!at->type) return rank_of_type(ties, event->type_);
+static Events event_of(const TieSort *sort, const SortItem *item) {
+    return events_to_release(sort->ties->types, item_record(sort->inbox, item));
+}
+
+static uint64_t digit_of(Events event, const Digit *at) {
+    if (!at->type) return event.type ? event.type->rank : TYPE_IDS; // It has been discarded.
     const weft_field *field = at->field;
     assert(field);
-    const unsigned char *bytes = event_bytes(event) + field->offset + at->offset;
-    size_t left = (field->size ? field->size : event->size_ - field->offset) - at->offset;
+    const unsigned char *bytes = event.payloads + field->offset + at->offset;
+    size_t left = (field->size ? field->size : event.size - field->offset) - at->offset;
     if (field->kind == WEFT_TEXT) return text_digit(bytes, left);
     if (!field->size && !at->counted) return left >= weft_kind_size(field->kind);
     return number_digit(field->kind, bytes);
 }
 
-// The digit after `at`, for events like this one whose digit there was `value`.
-static Digit next_digit(const Ties *ties, const weft_event *event, Digit at, uint64_t value) {
+// The digit after `at`, for events of this type whose digit there was `value`.
+static Digit next_digit(const Type *type, Digit at, uint64_t value) {
     static const weft_field none = {0};
-    if (!at.type) {
-        const Type *type = event->type_ < TYPE_IDS ? ties->types->by_id[event->type_] : NULL;
+    if (!at.type)
         return (Digit){type, type && type->desc.fields ? type->desc.fields : &none, 0, false};
-    }
     bool text = at.field->kind == WEFT_TEXT, counting = !text && !at.field->size && !at.counted;
     at.counted = counting;
     at.offset += counting ? 0 : text ? 8 : weft_kind_size(at.field->kind);
@@ -90,8 +80,7 @@ static void sort_from_digit(const TieSort *sort, SortItem *items, size_t count, 
             if (at.type) count_unsettled(sort, items, count, at.type);
             return;
         }
-        for (size_t i = 0; i < count; i++)
-            items[i].key = digit_of(sort->ties, item_record(sort->inbox, &items[i]), &at);
+        for (size_t i = 0; i < count; i++) items[i].key = digit_of(event_of(sort, &items[i]), &at);
         weft_sort(items, count, sort->scratch);
 
         SortItem *large = NULL;
@@ -100,8 +89,7 @@ static void sort_from_digit(const TieSort *sort, SortItem *items, size_t count, 
         for (size_t first = 0, end = 1; first < count; first = end++) {
             while (end < count && items[end].key == items[first].key) end++;
             if (end - first == 1) continue;
-            Digit next = next_digit(sort->ties, item_record(sort->inbox, &items[first]), at,
-                                    items[first].key);
+            Digit next = next_digit(event_of(sort, &items[first]).type, at, items[first].key);
             if (end - first <= count / 2)
                 sort_from_digit(sort, items + first, end - first, next);
             else
@@ -112,7 +100,6 @@ static void sort_from_digit(const TieSort *sort, SortItem *items, size_t count, 
 }
 
 void weft_ties_break(Ties *ties, const Inbox *inbox, SortItem *items, size_t count, void *scratch) {
-    if (ties->type_count != ties->types->by_name.count) memset(ties->ranks, 0, sizeof ties->ranks);
-    ties->type_count = ties->types->by_name.count;
+    weft_types_number(ties->types);
     sort_from_digit(&(TieSort){ties, inbox, scratch, items->key}, items, count, (Digit){0});
 }

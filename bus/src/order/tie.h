@@ -6,16 +6,10 @@
 
 /// Belongs to the bus thread.
 typedef struct Ties {
-    const Types *types;
+    Types *types;
     uint64_t unsettled; // Events whose place the fields could not decide, since the plan,
     uint64_t unsettled_key;
     const Type *unsettled_type; // and the last of them.
-
-    // Where some types come in order of name, while the bus has `type_count`.
-    size_t type_count;
-    struct {
-        uint16_t id, rank;
-    } ranks[64];
 } Ties;
 
 /// Sorts the marked items of one key, and overwrites their keys. `scratch` is as for weft_sort.

@@ -1,24 +1,21 @@
 // Delayed events. A producer writes a Timer, with the event behind it, as a RECORD_DELAY. When a
-// wave reaches that record, the timer goes on the shelf and into a queue.
+// wave reaches that record, the timer goes into the store and waits in a queue. due.h takes it out.
 //
 // A cancelled timer only dies, and is swept up with others once enough room lies unused.
 #pragma once
 
 #include "../base/map.h"
 #include "beat.h"
+#include "delayed_store.h"
 #include "gate.h"
 #include "queue.h"
-#include "shelf.h"
 
 /// Belongs to the bus thread.
 typedef struct Timers {
     const Types *types;
-    Shelf shelf;
+    DelayedStore store;
     Queue queues[2];
-    ARRAY(Timer *) due;     // In this dispatch.
-    ARRAY(uint64_t) echoes; // The copies that repeats deliver in it, which handlers may amend.
-    Map by_tag;             // To a chain of the living.
-    uint64_t serial;
+    Map by_tag; // From a state and a tag to a chain of timers.
     size_t live_bytes;
     size_t settled_waste; // The least room that has lain unused since the last sweep.
 } Timers;
@@ -31,37 +28,38 @@ static inline const Type *timer_type(const Timers *timers, const Timer *timer) {
     return timers->types->by_id[timer_event(timer)->type_];
 }
 
+/// The first timer with this tag and state, or NULL.
+static inline Timer *timers_tagged(const Timers *timers, TimerState state, uint64_t tag) {
+    const MapItem *item = map_find(&timers->by_tag, state, tag);
+    return item ? item->value.pointer : NULL;
+}
+
+#define FOR_QUEUED(queued, timers)                                                \
+    for (Queue *queue = (timers)->queues; queue != (timers)->queues + 2; queue++) \
+        for (Queued *queued = queue->at; (size_t)((queued)-queue->at) != queue->count; (queued)++)
+
+/// Moves a timer to the chain of another state, for which there is room. The dead are in none.
+void weft_timers_set_state(Timers *timers, Timer *timer, TimerState state);
+
 /// Makes room for a wave's new timers. Returns false if memory ran out.
 bool weft_timers_reserve(Timers *timers, const Needs *needs);
 
 /// Makes a timer that a wave has reached wait, from now. Returns where it lies.
-const Timer *weft_timers_start(Timers *timers, Timer *published, const Clock *clock);
+const Timer *weft_timers_start(Timers *timers, const Timer *published, uint64_t cause,
+                               Simulation *now);
 
-/// Makes a timer that is on the shelf wait in a queue, where room was reserved.
-void weft_timers_enter(Timers *timers, int queue, Waiting waiting);
+/// Makes a timer that is in the store wait in its queue, where room was reserved.
+void weft_timers_enter(Timers *timers, Queued queued);
 
-/// Kills the timers with a tag whose types the gate admits through `flags`. Returns whether any.
-bool weft_timers_cancel(Timers *timers, uint64_t tag, const Gate *gate, unsigned flags);
-
-/// Kills the waiting events of a type, or with NULL all.
-void weft_timers_discard(Timers *timers, const Type *only, Counts *counts);
-
-/// Makes room in an empty wave for `others` stretches and the events now due, and adds what those
-/// need. Returns false if memory ran out.
-bool weft_timers_plan(Timers *timers, const Clock *clock, Wave *wave, size_t others);
-
-/// Appends a stretch for each event now due.
-void weft_timers_walk(Timers *timers, const Clock *clock, Wave *wave, Counts *counts);
-
-/// Whether an event of this type waits, or is due in this dispatch.
-bool weft_timers_hold(const Timers *timers, const Type *type);
+/// Kills the waiting timers with the tag whose types the gate admits through `flags`.
+void weft_timers_cancel(Timers *timers, Cancel *cancel, const Gate *gate, unsigned flags);
 
 /// Gives the time until the next one is due, which is zero if any counts frames. Returns false if
 /// none waits. No dispatch may be running.
-bool weft_timers_next(Timers *timers, const Clock *clock, double *seconds);
+bool weft_timers_next(Timers *timers, const Simulation *now, double *seconds);
 
-/// Lets go of the events that were due, and sweeps if that pays.
-void weft_timers_release(Timers *timers);
+/// Sweeps, if that pays. None may be due.
+void weft_timers_tidy(Timers *timers);
 
 /// Lets go of all timers, and keeps the room. No dispatch may be running.
 void weft_timers_clear(Timers *timers);

@@ -14,7 +14,7 @@ static void validate_piece(const Order *order, const Pending *pending) {
     assert(end <= (const unsigned char *)piece);
     size_t extras = 0, count = 0;
     FOR_RECORDS (record, records.begin, end) {
-        assert(!is_sheaf(pending) ||
+        assert(!is_mark_list(pending) ||
                mark_offset(pending_mark(pending, count)) == slab_offset(slab, record));
         count++;
         assert(record->stride_ >= sizeof *record && record->stride_ % 8 == 0);
@@ -28,7 +28,7 @@ static void validate_piece(const Order *order, const Pending *pending) {
         extras += extra != 0;
     }
     assert(extras <= pending_extras(pending));
-    assert(!is_sheaf(pending) || count == pending->marks.count);
+    assert(!is_mark_list(pending) || count == pending->marks.count);
 }
 
 // Adds up what the timers take, to compare with what is claimed.
@@ -39,22 +39,22 @@ typedef struct TimerSums {
 static void validate_timer(const Timers *timers, const Timer *timer, TimerSums *sums) {
     const Type *type = timer_type(timers, timer);
     const weft_event *event = timer_event(timer);
-    assert(type && timer->bytes == TIMER_BYTES + record_bytes(event->size_, type->desc.alignment));
+    assert(type && timer->bytes == timer_bytes(type, event->size_));
     assert((uintptr_t)event_bytes(event) % type->desc.alignment == 0);
-    if (timer->spilled) {
+    if (timer->home == IN_HEAP) {
         sums->spilled_bytes += timer->bytes;
     } else {
-        const Slab *slab = slab_of(timers->shelf.slabs, timer);
+        const Slab *slab = slab_of(timers->store.slabs, timer);
         assert(slab->timer_pins > 0 && slab->timer_pins <= slab->pins && !slab->moving);
-        assert(!slab->reserve || timers->shelf.stuck);
+        assert(!slab->reserve || timers->store.stuck);
     }
-    assert(timer->beats == 0);
-    if (timer->dead) return;
+    if (timer->state == TIMER_DEAD) return;
+    assert(timer->state == TIMER_WAITING);
     sums->live_bytes += timer->bytes;
-    if (!timer->when.tag) return;
+    if (!timer->tag) return;
     sums->tags += !timer->previous;
     assert(!timer->next || timer->next->previous == timer);
-    assert(!timer->next || (timer->next->when.tag == timer->when.tag && !timer->next->dead));
+    assert(!timer->next || (timer->next->tag == timer->tag && timer->next->state == timer->state));
 }
 
 static void validate_timers(const Timers *timers) {
@@ -65,22 +65,18 @@ static void validate_timers(const Timers *timers) {
             validate_timer(timers, queue->at[i].timer, &sums);
         }
     }
-    for (size_t i = 0; i < timers->due.count; i++) {
-        const Timer *timer = timers->due.at[i]; // Its event may have been struck out.
-        assert(timer->dead);
-        sums.spilled_bytes += timer->spilled ? timer->bytes : 0;
-    }
     assert(sums.live_bytes == timers->live_bytes);
-    assert(sums.spilled_bytes == timers->shelf.spilled_bytes);
+    assert(sums.spilled_bytes == timers->store.spilled_bytes);
     assert(sums.tags == timers->by_tag.count);
-    assert(timers->live_bytes <= shelf_bytes(&timers->shelf));
-    assert(timers->shelf.slab_count <= slabs_used(timers->shelf.slabs));
+    assert(timers->live_bytes <= delayed_store_bytes(&timers->store));
+    assert(timers->store.slab_count <= slabs_used(timers->store.slabs));
 }
 
 void weft_order_validate(const Order *order) {
     const Inbox *inbox = &order->merge.inbox;
     assert(slabs_used(inbox->slabs) <= inbox->slabs->count);
     for (size_t i = 0; i < inbox->pending.count; i++) validate_piece(order, &inbox->pending.at[i]);
+    assert(!order->dues.all.count && !order->wave.stretches.count && !inbox->promised);
     validate_timers(&order->timers);
 }
 

@@ -6,15 +6,7 @@
 
 #include "../../include/weft/witness.h"
 #include "../types/record.h"
-
-/// Where the bus stands in time. frame/ advances it.
-typedef struct Clock {
-    uint64_t frame;
-    uint64_t step; // Counts frames too, but a restore leaves it alone.
-    double time, dt;
-    uint32_t dispatch; // How many of this frame's have ended.
-    uint32_t wave;     // Of this dispatch.
-} Clock;
+#include "../types/simulation.h"
 
 /// Records that lie side by side in one slab, and are delivered one after another.
 typedef struct weft_stretch_ {
@@ -31,14 +23,21 @@ typedef struct Needs {
     size_t gathered;  // Records of batched types,
     size_t spans;     // and the most of one type.
     size_t timers[2]; // By time, and by frame,
-    size_t tags;      // of which so many have a tag.
+    size_t tags;      // and how many, new or due, have a tag.
     size_t tallies;   // Distinct keys of `keep_last` types.
 } Needs;
 
 typedef struct Wave {
     ARRAY(Stretch) stretches;
     Needs needs;
+    uint32_t number; // In its dispatch.
 } Wave;
+
+/// The records of a wave from one of them on. With no stretch, there are none.
+typedef struct WaveRest {
+    const Stretch *stretch;
+    unsigned char *record;
+} WaveRest;
 
 static inline unsigned char *stretch_end(const Stretch *stretch) {
     return stretch->begin + stretch->bytes;

@@ -1,34 +1,19 @@
-// Packs batched payloads, in a tail while that pays and else in a bin.
+// Packs batched payloads, in an open span while that pays and else in a bin.
 //
 // A bin's offsets count from the table, which lies before every chunk. `limit` is zero unless the
 // bin has a span record in the open piece, so a block's first event of each type comes here.
 #include "bin.h"
+
+#include "block.h"
+#include "span.h"
 
 enum {
     SPAN_RECORD_BYTES = sizeof(weft_event) + sizeof(SpanRecord),
     LARGEST_CHUNK_BYTES = 2048,
 };
 
-static unsigned char *from_table(const Lane *lane, size_t offset) {
-    return (unsigned char *)lane->bins + offset;
-}
-
 static uint16_t offset_from_table(const Lane *lane, const void *place) {
     return (uint16_t)((const unsigned char *)place - from_table(lane, 0));
-}
-
-static void finish_span(const Lane *lane, const weft_bin_ *bin) {
-    SpanRecord *span = (SpanRecord *)from_table(lane, bin->record);
-    span->bytes = (uint16_t)((int32_t)bin->cursor - bin->record - span->payloads);
-}
-
-NOINLINE void weft_bins_close(Lane *lane) {
-    while (lane->open_bins) {
-        weft_bin_ *bin = &lane->bins[lane->open_bins - 1];
-        finish_span(lane, bin);
-        bin->limit = 0;
-        lane->open_bins = bin->next;
-    }
 }
 
 static uint32_t packed_count(const weft_writer *writer) {
@@ -38,7 +23,7 @@ static uint32_t packed_count(const weft_writer *writer) {
 
 static void add_table(weft_writer *writer, uint32_t count) {
     Lane *lane = writer->lane_;
-    weft_bins_close(lane);
+    bins_close(lane);
     lane->bins = lane_append(writer, RECORD_SKIP, count * sizeof(weft_bin_), 8);
     memset(lane->bins, 0, count * sizeof(weft_bin_));
     lane->bin_count = (uint16_t)count;
@@ -69,7 +54,7 @@ static void add_chunk(weft_writer *writer, weft_bin_ *bin, const weft_type *type
     writer->cursor_ += taken;
 }
 
-static bool open_span(weft_writer *writer, const Type *type, uint32_t number, size_t bytes) {
+static bool open_bin(weft_writer *writer, const Type *type, uint32_t number, size_t bytes) {
     Lane *lane = writer->lane_;
     if (number >= lane->bin_count) {
         uint32_t count = (uint32_t)smaller_of(packed_count(writer), MOST_BINS);
@@ -110,16 +95,16 @@ static void *take_from_bin(const Lane *lane, uint32_t number, size_t size) {
 static void *reserve_packed(weft_writer *writer, const Type *type, uint32_t number) {
     size_t size = type->desc.size;
     if (bin_has_room(writer->lane_, number)) return take_from_bin(writer->lane_, number, size);
-    if (tail_has_room(writer, type)) return tail_take(writer, size);
+    if (span_has_room(writer, type)) return span_take(writer, size);
 
     size_t bytes = SPAN_RECORD_BYTES + weft_stride_(size, type->desc.alignment);
     if (!weft_lane_make_room(writer, bytes, type->desc.critical)) return NULL;
     Lane *lane = writer->lane_;
-    // Once a slab has bins it keeps to them, or a tail could pass an open span of its own type.
-    if (lane->tail_credit < 0 || lane->bin_count) {
+    // Once a slab has bins it keeps to them, or an open span could pass an open span of its own
+    // type.
+    if (lane->span_credit < 0 || lane->bin_count) {
         if (number < MOST_BINS)
-            return open_span(writer, type, number, bytes) ? take_from_bin(lane, number, size)
-                                                          : NULL;
+            return open_bin(writer, type, number, bytes) ? take_from_bin(lane, number, size) : NULL;
         bool repeats = lane->last_loose_type == type->desc.id_ &&
                        writer->cursor_ == slab_at(lane->slab, lane->last_loose_end);
         if (!repeats) {
@@ -129,8 +114,8 @@ static void *reserve_packed(weft_writer *writer, const Type *type, uint32_t numb
             return payload;
         }
     }
-    tail_open(writer, type);
-    return tail_take(writer, size);
+    span_open(writer, type);
+    return span_take(writer, size);
 }
 
 void *weft_reserve_batched(weft_writer *writer, const Type *type, size_t size) {
@@ -140,6 +125,6 @@ void *weft_reserve_batched(weft_writer *writer, const Type *type, size_t size) {
         return reserve_packed(writer, type, offset / sizeof(weft_bin_));
     // It is too large to pack, or must be counted. An open span would take later payloads, and so
     // put them before it.
-    if (writer->lane_) weft_bins_close(writer->lane_);
+    if (writer->lane_) bins_close(writer->lane_);
     return lane_append_event(writer, type, size);
 }

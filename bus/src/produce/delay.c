@@ -1,7 +1,8 @@
 // The producer's side of delays and cancels: each is a record among the events, so that it takes
 // effect at its place in the serial order.
 #include "../base/number.h"
-#include "writer.h"
+#include "block.h"
+#include "publish.h"
 
 static const char *objection_to_delay(const weft_writer *writer, weft_when when, const Type *type,
                                       WriterCall call) {
@@ -22,13 +23,9 @@ static weft_result write_delay(weft_writer *writer, weft_when when, const weft_t
     if (why) return weft_writer_object(writer, call, type, why);
     Producers *producers = producers_of(writer->fork_.bus_);
     bool critical = known->desc.critical && !load_relaxed(&producers->reserve_refuses_delays);
-    size_t bytes = TIMER_BYTES + record_bytes(size, known->desc.alignment);
-    if (!weft_lane_make_room(writer, record_bytes(bytes, 8), critical))
+    if (!weft_lane_make_room(writer, record_bytes(timer_bytes(known, size), 8), critical))
         return weft_writer_refuse(writer, WEFT_FULL, call, type);
-    lane_note_extra(writer, HOLDS_DELAYS);
-    Timer *timer = lane_append(writer, RECORD_DELAY, bytes, 8);
-    *timer = (Timer){.when = when, .bytes = (uint32_t)bytes, .repeats = call == CALL_REPEAT};
-    event_write(timer_event(timer), known, payload, size);
+    lane_append_delay(writer, when, call == CALL_REPEAT, known, payload, size);
     return WEFT_OK;
 }
 
@@ -50,15 +47,22 @@ weft_result weft_writer_repeat(weft_writer *writer, weft_when when, const weft_t
     return delay_for(writer, when, type, payload, size, CALL_REPEAT);
 }
 
+static weft_result write_cancel(weft_writer *writer, uint64_t tag) {
+    weft_bus *bus = writer->fork_.bus_;
+    if (writer_has_ended(writer)) return weft_writer_refuse(writer, WEFT_ENDED, CALL_CANCEL, NULL);
+    if (!tag)
+        return weft_writer_object(writer, CALL_CANCEL, NULL,
+                                  "the tag 0 means no tag, so it cannot be cancelled");
+    if (!weft_lane_make_room(writer, record_bytes(sizeof(Cancel), 8), true))
+        return weft_writer_refuse(writer, WEFT_FULL, CALL_CANCEL, NULL);
+    lane_append_cancel(writer, tag);
+    if (writer->fork_.id_ == FORK_BUS) producers_of(bus)->on_own_cancel(bus, tag);
+    return WEFT_OK;
+}
+
 weft_result weft_cancel(weft_writer *writer, uint64_t tag) {
     if (!weft_enter_(writer, CALL_CANCEL)) return WEFT_BUSY;
-    weft_result result = WEFT_OK;
-    if (writer_has_ended(writer))
-        result = weft_writer_refuse(writer, WEFT_ENDED, CALL_CANCEL, NULL);
-    else if (!weft_lane_make_room(writer, record_bytes(sizeof tag, 8), true))
-        result = weft_writer_refuse(writer, WEFT_FULL, CALL_CANCEL, NULL);
-    else
-        *(uint64_t *)lane_append(writer, RECORD_CANCEL, sizeof tag, 8) = tag;
+    weft_result result = write_cancel(writer, tag);
     weft_leave_(writer);
     return result;
 }

@@ -5,7 +5,8 @@
 // piece describes the part of a block that lies in one slab.
 //
 // A post or an event at a key is a block of one event, for which a piece would be too much. It gets
-// a mark among the pieces. Marks that agree in fork and stamp follow one piece, and form a sheaf.
+// a mark among the pieces. Marks that agree in fork and stamp follow one piece, and form a mark
+// list.
 //
 // `state` holds the lease and the number of committed pieces and marks, so one store both makes a
 // whole block visible and frees the lane. The consumer reads only those, and never waits for more.
@@ -35,25 +36,28 @@ enum { MAX_ORDINARY_LANES = 4096, MAX_LANES = MAX_ORDINARY_LANES + 64, LANE_IDS 
 // The fork ids that no piece has; see piece_id.
 enum { FORK_NONE, FORK_BUS, FORK_OUTSIDE, FORK_NOWHERE };
 
+/// The index of the first block of the bus's writer. Those below it are for loaded blocks.
+#define FIRST_OWN_BLOCK (UINT64_C(1) << 32)
+
 // Flags, beside those of types/record.h. A fork passes its own to all its work.
 enum {
-    PIECE_CONTINUES = FIRST_FREE_FLAG,         // The block goes on in the lane's next slab.
-    PIECE_FORKS = FIRST_FREE_FLAG << 1,        // A fork's place follows the events.
-    PIECE_TICKET = FIRST_FREE_FLAG << 2,       // It has one, or each of its marks does.
-    PIECE_MARKS = FIRST_FREE_FLAG << 3,        // It heads a sheaf, and has no records of its own.
-    FORK_STARVED = FIRST_FREE_FLAG << 4,       // It found no ordinary memory: critical events only.
-    FORK_CAPPED = FIRST_FREE_FLAG << 5,        // Its events count against `outside_bytes`.
+    PIECE_CONTINUES = FIRST_FREE_FLAG,    // The block goes on in the lane's next slab.
+    PIECE_FORKS = FIRST_FREE_FLAG << 1,   // A fork's place follows the events.
+    PIECE_TICKET = FIRST_FREE_FLAG << 2,  // It has one, or each of its marks does.
+    PIECE_MARKS = FIRST_FREE_FLAG << 3,   // It heads a mark list, and has no records of its own.
+    FORK_STARVED = FIRST_FREE_FLAG << 4,  // It found no ordinary memory: critical events only.
+    FORK_CAPPED = FIRST_FREE_FLAG << 5,   // Its events count against `outside_bytes`.
+    PIECE_CARRIED = FIRST_FREE_FLAG << 6, // Set by the bus thread: a dispatch has left it.
     FORK_CHECKED = FORK_STARVED | FORK_CAPPED, // Each event takes the slow path.
     FORK_ENDED = WEFT_FORK_ENDED_,
 };
 
-/// The part of a block that lies in one slab. It is its producer's until the commit, and then is
-/// only read.
+/// The part of a block that lies in one slab. It is its producer's until the commit.
 typedef struct Piece {
     uint64_t fork;
     union {
         uint64_t index;
-        _Atomic(uint64_t) closed_at; // In a sheaf: what the lane had written when that ended.
+        _Atomic(uint64_t) closed_at; // In a mark list: what the lane had written when that ended.
     };
     uint64_t ticket; // Gives causal order to blocks that are outside or may be late.
     uint64_t cause;
@@ -64,7 +68,7 @@ typedef struct Piece {
     uint16_t extras; // Records for which a wave must reserve bookkeeping.
 } Piece;
 
-/// One event of a sheaf. The marks lie below its piece, and their records side by side.
+/// One event of a mark list. The marks lie below its piece, and their records side by side.
 typedef struct Mark {
     uint64_t key;
     uint64_t ticket_and_offset; // The event's offset in the slab is in the low 16 bits.
@@ -81,19 +85,19 @@ typedef struct weft_lane_ {
     unsigned char *cursor;
     Piece *piece;     // The open one, or else where the next one goes.
     Piece *block;     // The open block's first piece.
-    Piece *sheaf;     // The one that a mark can join, or NULL.
+    Piece *mark_list; // The one that a mark can join, or NULL.
     uint64_t written; // Pieces closed and marks made so far.
     weft_bin_ *bins;  // Where batched payloads go, if `slab` has such a table.
     uint16_t bin_count;
     uint16_t open_bins;  // The first with a span in the open piece, counted from one.
-    int16_t tail_credit; // How well tails have paid in this slab. Below zero, bins take over.
+    int16_t span_credit; // How well open spans have paid in this slab. Below zero, bins take over.
     uint16_t last_loose_type, last_loose_end; // The last batched event that had no bin.
     uint16_t number;
 
     // Set by the lessee who wakes the lane, then the bus thread's.
     _Alignas(CACHE_LINE) Slab *read_slab;
     Piece *read_piece;
-    Piece *read_sheaf; // The one that it has come to, unless that has ended.
+    Piece *read_mark_list; // The one that it has come to, unless that has ended.
     uint64_t collected;
 } Lane;
 
@@ -126,20 +130,7 @@ static inline Piece *first_piece(Slab *slab) {
     return (Piece *)slab_at(slab, SLAB_BYTES) - 1;
 }
 
-// The producer's side. The bus thread's is in order/collect.c.
-
-/// Gives the writer an open block with `bytes` free at its cursor, or returns false.
-bool weft_lane_make_room(weft_writer *writer, size_t bytes, bool critical);
-
-/// weft_lane_make_room for an ordinary event in a writer that has no open block. It tries only the
-/// thread's usual lane, and that slab.
-bool weft_lane_open_quickly(weft_writer *writer, size_t bytes);
-
-/// Makes the writer's open block visible and frees its lane.
-void weft_lane_commit(weft_writer *writer);
-
-/// The same, and keeps the place after the block.
-weft_fork weft_lane_commit_fork(weft_writer *writer);
+// Writing to an open block. block.h opens and commits it, and order/collect.c reads it.
 
 /// Whether the open block can take `bytes` more in its current slab.
 static inline bool lane_has_room(const weft_writer *writer, size_t bytes, bool critical) {
@@ -171,11 +162,22 @@ static inline void lane_note_extra(weft_writer *writer, unsigned kind) {
     writer->lane_->piece->extras++;
 }
 
-/// Appends an event with a header of its own. Returns its payload, or NULL if the budget is spent.
-static inline void *lane_append_event(weft_writer *writer, const Type *type, size_t size) {
-    size_t alignment = type->desc.alignment;
-    if (!weft_lane_make_room(writer, record_bytes(size, alignment), type->desc.critical))
-        return NULL;
+/// lane_append for an event with a header of its own.
+static inline void *lane_append_typed(weft_writer *writer, const Type *type, size_t size) {
     if (extra_of(type)) lane_note_extra(writer, extra_of(type));
-    return lane_append(writer, type->desc.id_, size, alignment);
+    return lane_append(writer, type->desc.id_, size, type->desc.alignment);
+}
+
+static inline void lane_append_delay(weft_writer *writer, weft_when when, bool repeats,
+                                     const Type *type, const void *payload, size_t size) {
+    size_t bytes = timer_bytes(type, size);
+    lane_note_extra(writer, HOLDS_DELAYS);
+    Timer *timer = lane_append(writer, RECORD_DELAY, bytes, 8);
+    *timer = make_timer(when, repeats, bytes);
+    event_write(timer_event(timer), type, payload, size);
+}
+
+static inline void lane_append_cancel(weft_writer *writer, uint64_t tag) {
+    writer->lane_->piece->flags |= HOLDS_DELAYS;
+    *(Cancel *)lane_append(writer, RECORD_CANCEL, sizeof(Cancel), 8) = (Cancel){.tag = tag};
 }

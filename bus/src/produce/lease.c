@@ -1,11 +1,11 @@
 // Finds a producer a lane with room when its usual one will not do.
 #include "lease.h"
 
-#include "tail.h"
+#include "span.h"
 
 void weft_lane_enter_slab(Lanes *lanes, Lane *lane, Slab *slab) {
     assert(!lane->open_bins);
-    lane_end_sheaf(lane);
+    lane_end_mark_list(lane);
     if (lane->slab) {
         lane->slab->next = slab;
         // Relaxed: it matters only for pieces that a later commit makes visible.
@@ -20,7 +20,7 @@ void weft_lane_enter_slab(Lanes *lanes, Lane *lane, Slab *slab) {
     lane->cursor = slab_at(slab, SLAB_HEADER_BYTES);
     lane->piece = first_piece(slab);
     lane->bin_count = 0;
-    lane->tail_credit = TAIL_MOST_CREDIT;
+    lane->span_credit = SPAN_MOST_CREDIT;
 }
 
 NOINLINE void weft_lanes_wake(Lanes *lanes) {

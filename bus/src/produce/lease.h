@@ -51,10 +51,10 @@ static inline Lane *lease_usual_lane(Lanes *lanes, uint64_t lease, size_t bytes)
 /// Any lane with room, or NULL if the budget is spent. Lock-free.
 Lane *weft_lease_lane(Producers *producers, uint64_t lease, size_t bytes, bool critical);
 
-static inline void lane_end_sheaf(Lane *lane) {
+static inline void lane_end_mark_list(Lane *lane) {
     // Relaxed: it matters only for what a later commit makes visible.
-    if (lane->sheaf) store_relaxed(&lane->sheaf->closed_at, lane->written);
-    lane->sheaf = NULL;
+    if (lane->mark_list) store_relaxed(&lane->mark_list->closed_at, lane->written);
+    lane->mark_list = NULL;
 }
 
 /// Moves a lane, which may be at rest, on to a new slab.

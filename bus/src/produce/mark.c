@@ -1,33 +1,33 @@
 // Posts and events at a key. Each is a block of one event, which leases a lane, leaves a mark in it
 // and commits, all in one call. The protocol is in lane.h.
 #include "lease.h"
-#include "writer.h"
+#include "publish.h"
 
-// Makes sure that the lane's sheaf fits the next mark. `extra` has the event's HOLDS flags.
-static inline const Piece *join_sheaf(Lanes *lanes, Lane *lane, const weft_fork *fork,
-                                      unsigned extra) {
+// Makes sure that the lane's mark list fits the next mark. `extra` has the event's HOLDS flags.
+static inline const Piece *join_mark_list(Lanes *lanes, Lane *lane, const weft_fork *fork,
+                                          unsigned extra) {
     uint32_t stamp = read_stamp(lanes);
-    Piece *sheaf = lane->sheaf;
+    Piece *mark_list = lane->mark_list;
     // A fork's id settles its cause and flags, unless it has no place.
-    bool same =
-        sheaf && sheaf->fork == fork->id_ && sheaf->stamp == stamp && fork->id_ != FORK_NOWHERE;
-    if (WEFT_LIKELY_(same && (sheaf->flags & extra) == extra)) return sheaf;
-    unsigned flags = fork->flags_ | PIECE_MARKS | extra | (same ? sheaf->flags : 0U);
-    lane_end_sheaf(lane);
-    sheaf = lane->sheaf = lane->piece--;
+    bool same = mark_list && mark_list->fork == fork->id_ && mark_list->stamp == stamp &&
+                fork->id_ != FORK_NOWHERE;
+    if (WEFT_LIKELY_(same && (mark_list->flags & extra) == extra)) return mark_list;
+    unsigned flags = fork->flags_ | PIECE_MARKS | extra | (same ? mark_list->flags : 0U);
+    lane_end_mark_list(lane);
+    mark_list = lane->mark_list = lane->piece--;
     lane->written++;
-    sheaf->fork = fork->id_;
-    store_relaxed(&sheaf->closed_at, UINT64_MAX); // Published by the commit.
-    sheaf->cause = fork->cause_;
-    sheaf->stamp = stamp;
-    sheaf->flags = (uint16_t)(flags | (needs_ticket(fork, stamp) ? PIECE_TICKET : 0U));
-    return sheaf;
+    mark_list->fork = fork->id_;
+    store_relaxed(&mark_list->closed_at, UINT64_MAX); // Published by the commit.
+    mark_list->cause = fork->cause_;
+    mark_list->stamp = stamp;
+    mark_list->flags = (uint16_t)(flags | (needs_ticket(fork, stamp) ? PIECE_TICKET : 0U));
+    return mark_list;
 }
 
 // The lane is leased, and has room for a piece, a mark and the record.
-static inline void commit_mark(Lanes *lanes, Lane *lane, const Piece *sheaf, uint64_t key,
+static inline void commit_mark(Lanes *lanes, Lane *lane, const Piece *mark_list, uint64_t key,
                                const weft_event *event) {
-    bool ticketed = sheaf->flags & PIECE_TICKET;
+    bool ticketed = mark_list->flags & PIECE_TICKET;
     uint64_t ticket = ticketed ? take_ticket(lanes) : 0;
     unsigned char *slot = (unsigned char *)lane->piece;
     lane->piece = (Piece *)(slot - sizeof(Mark));
@@ -44,7 +44,7 @@ static inline void commit_mark(Lanes *lanes, Lane *lane, const Piece *sheaf, uin
 static inline void write_marked(Lanes *lanes, Lane *lane, const weft_fork *fork, uint64_t key,
                                 uint32_t id, size_t alignment, unsigned extra, Source source) {
     size_t size = source.size;
-    const Piece *sheaf = join_sheaf(lanes, lane, fork, extra);
+    const Piece *mark_list = join_mark_list(lanes, lane, fork, extra);
     unsigned char *place = lane->cursor;
     size_t offset = weft_offset_(place, alignment);
     lane->cursor = place + weft_stride_(size, offset);
@@ -55,7 +55,7 @@ static inline void write_marked(Lanes *lanes, Lane *lane, const weft_fork *fork,
         source.build(place + offset, (void *)source.from);
     else
         copy_small(place + offset, source.from, size);
-    commit_mark(lanes, lane, sheaf, key, event);
+    commit_mark(lanes, lane, mark_list, key, event);
 }
 
 static bool is_plain_event(const Producers *producers, const weft_type *type, const void *payload,

@@ -18,10 +18,12 @@ static bool create_lanes(Lanes *lanes, const weft_allocator *allocator, uint32_t
     return true;
 }
 
-bool weft_producers_create(Producers *producers, const weft_bus_desc *desc) {
+bool weft_producers_create(Producers *producers, const weft_bus_desc *desc,
+                           void (*on_own_cancel)(weft_bus *bus, uint64_t tag)) {
     const weft_allocator *allocator = &desc->allocator;
     uint32_t slabs = (uint32_t)(desc->memory_bytes / SLAB_BYTES);
     uint32_t reserve = (uint32_t)(round_up(desc->reserve_bytes, SLAB_BYTES) / SLAB_BYTES);
+    producers->on_own_cancel = on_own_cancel;
     producers->outside_cap = desc->outside_bytes;
     producers->guard.logger = desc->logger;
     producers->guard.advice = "both belong to the bus thread, so a job should publish an event and "
@@ -67,13 +69,16 @@ void weft_producers_dismiss(Producers *producers, const Type *type) {
 }
 
 void weft_producers_set_ownership(Producers *producers, const Type *type, Ownership ownership) {
+    ((Type *)type)->owning = true;
     if (producers->shapes[type->desc.id_]) producers->shapes[type->desc.id_] = 0;
     store_relaxed(&producers->ownerships[type->desc.id_], (uint8_t)ownership); // See ownership_of.
 }
 
 // The rations are relaxed throughout: one that is a little off does no harm.
 
-void weft_producers_renew_ration(Producers *producers, size_t borrowed_bytes) {
+void weft_producers_renew_ration(Producers *producers, size_t outside_bytes,
+                                 size_t borrowed_bytes) {
+    if (outside_bytes) add_relaxed(&producers->outside_used, 0 - outside_bytes);
     store_relaxed(&producers->starved_forks, 0);
     store_relaxed(&producers->reserve_refuses_delays,
                   borrowed_bytes >= slabs_reserve_bytes(&producers->slabs));
@@ -91,4 +96,16 @@ bool weft_producers_charge_outside(Producers *producers, size_t bytes) {
         if (cas_relaxed(&producers->outside_used, &used, used + bytes)) return true;
     store_relaxed(&producers->outside_refused, true);
     return false;
+}
+
+void weft_producers_report(Producers *producers, Counts *counts) {
+    // A writer holds a slab until it ends, so forgetting to end them spends any budget.
+    const char *advice =
+        counts->reporter.frame->unjoined > producers->slabs.count / 2
+            ? "the memory budget is spent; most of it is held by writers that were never ended"
+            : "the memory budget is spent; raise memory_bytes, or dispatch more often";
+    if (load_relaxed(&producers->outside_refused) &&
+        swap_relaxed(&producers->outside_refused, false))
+        advice = "outside events have reached outside_bytes, or else the memory budget is spent";
+    weft_faults_report(&producers->faults, &producers->types, counts, advice);
 }

@@ -15,6 +15,8 @@ typedef struct Producers {
     _Atomic(uint8_t) *ownerships;   // By id. Only those of registered types are ever touched.
     _Atomic(uint32_t) packed_count; // Batched types that have a payload.
     size_t outside_cap;             // Or zero.
+    // Hears at once of a cancel through the bus's own writer, and so on the bus thread.
+    void (*on_own_cancel)(weft_bus *bus, uint64_t tag);
     SlabPool slabs;
     Lanes lanes;
     Faults faults;
@@ -42,7 +44,8 @@ static inline bool is_plain_shape(uint32_t shape, size_t size) {
 }
 
 /// `producers` starts zeroed. After a failure it must still be destroyed.
-bool weft_producers_create(Producers *producers, const weft_bus_desc *desc);
+bool weft_producers_create(Producers *producers, const weft_bus_desc *desc,
+                           void (*on_own_cancel)(weft_bus *bus, uint64_t tag));
 void weft_producers_destroy(Producers *producers, const weft_allocator *allocator);
 
 /// Lets producers publish a type. Jobs may be publishing others.
@@ -52,9 +55,12 @@ void weft_producers_dismiss(Producers *producers, const Type *type);
 /// From now on the type takes the slow path, which looks at this.
 void weft_producers_set_ownership(Producers *producers, const Type *type, Ownership ownership);
 
-/// Starts the next dispatch's ration. `borrowed_bytes` of delays that came through the reserve are
-/// still waiting.
-void weft_producers_renew_ration(Producers *producers, size_t borrowed_bytes);
+/// Starts the next dispatch's ration. The last one took `outside_bytes` of what counts against the
+/// cap, and `borrowed_bytes` of delays that came through the reserve are still waiting.
+void weft_producers_renew_ration(Producers *producers, size_t outside_bytes, size_t borrowed_bytes);
+
+/// Logs their failures, and adds them to the report.
+void weft_producers_report(Producers *producers, Counts *counts);
 
 /// Whether a fork that found no ordinary memory may keep its place in the reserve. Wait-free.
 bool weft_producers_grant_fork(Producers *producers);

@@ -1,6 +1,8 @@
 // Publishing, wherever the inline path of <weft/writer.h> does not apply or has run out of room.
+#include "publish.h"
+
 #include "bin.h"
-#include "writer.h"
+#include "block.h"
 
 const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t size,
                               WriterCall call) {

@@ -4,8 +4,8 @@
 #include "../../include/weft/observer.h"
 #include "../../include/weft/reader.h"
 #include "blame.h"
+#include "block.h"
 #include "current.h"
-#include "tail.h"
 
 static const char *writer_call_name(uint32_t call) {
     static const char *const names[WRITER_CALLS] = {
@@ -78,12 +78,12 @@ weft_fork weft_writer_fork(weft_writer *parent) {
 static inline weft_writer begin_on(weft_fork fork, uint64_t index) {
     // Member by member: zeroing the whole struct first would double the cost of a small job.
     weft_writer writer;
-    writer.cursor_ = writer.limit_ = writer.tail_limit_ = NULL;
+    writer.cursor_ = writer.limit_ = writer.span_limit_ = NULL;
     writer.shapes_ = fork.bus_ ? producers_of(fork.bus_)->shapes : NULL;
     writer.bins_ = NULL;
     writer.lane_ = NULL;
-    writer.bin_bytes_ = writer.tail_span_ = writer.part_ = 0;
-    writer.tail_type_ = 0;
+    writer.bin_bytes_ = writer.span_offset_ = writer.part_ = 0;
+    writer.span_type_ = 0;
     writer.index_ = index;
     writer.fork_ = fork;
     writer.call_ = 0;

@@ -1,4 +1,4 @@
-// The checks that every call on a writer makes.
+// A writer's calls, and how it refuses them.
 #pragma once
 
 #include "producers.h"
@@ -23,10 +23,6 @@ static inline bool writer_has_ended(const weft_writer *writer) {
     return !writer->fork_.bus_ || writer->fork_.flags_ & FORK_ENDED;
 }
 
-/// The bus's type if the writer may publish this event. If not, notes the fault and gives NULL.
-const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t size,
-                              WriterCall call);
-
 /// Notes a fault for the next dispatch to report, and returns `code`. `type` may be NULL.
 weft_result weft_writer_refuse(weft_writer *writer, weft_result code, WriterCall call,
                                const weft_type *type);
@@ -35,11 +31,8 @@ weft_result weft_writer_refuse(weft_writer *writer, weft_result code, WriterCall
 weft_result weft_writer_object(weft_writer *writer, WriterCall call, const weft_type *type,
                                const char *why);
 
-/// HOLDS_OWNED if the type needs it.
-static inline unsigned owned_flag(const weft_fork *fork, const Type *type) {
-    return ownership_of(producers_of(fork->bus_), type) == NOT_OWNED ? 0 : HOLDS_OWNED;
+/// Has the bus's own writer, which is flushed, refuse everything or take events again.
+static inline void writer_set_ended(weft_writer *writer, bool ended) {
+    assert(writer->fork_.id_ == FORK_BUS && !writer->lane_);
+    writer->fork_.flags_ = ended ? FORK_ENDED : 0;
 }
-
-/// weft_bus_post the long way, through a writer.
-weft_result weft_post_as_block(weft_bus *bus, const weft_type *type, const void *payload,
-                               size_t size);

@@ -2,9 +2,7 @@
 #include "agent.h"
 
 #include "../base/hash.h"
-#include "type.h"
-
-#include <assert.h>
+#include "../base/memory.h"
 
 static void fill_agent(Agents *agents, Agent *agent, const char *name, uint32_t type) {
     size_t length = smaller_of(strlen(name), WEFT_AGENT_BYTES_);
@@ -31,19 +29,4 @@ uint32_t weft_agent_number(Agents *agents, const char *name, uint32_t type) {
         if (seen == hash) return number;
     }
     return 0;
-}
-
-uint32_t weft_bus_agent_count_(weft_bus *bus) {
-    Agents *agents = load_relaxed(&types_of(bus)->agents);
-    return agents ? load_acquire(&agents->count) : 0; // Acquire: so many are seen as ready.
-}
-
-weft_agent_ weft_bus_agent_(weft_bus *bus, uint32_t number) {
-    const Types *types = types_of(bus);
-    Agents *agents = load_relaxed(&types->agents);
-    assert(agents && number < WEFT_AGENTS_);
-    Agent *agent = &agents->at[number];
-    if (!load_acquire(&agent->ready)) return (weft_agent_){0}; // Acquire: what fill_agent wrote.
-    const Type *type = agent->type ? types->by_id[agent->type - 1] : NULL;
-    return (weft_agent_){agent->name, type ? type->desc.name : ""};
 }

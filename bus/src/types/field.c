@@ -1,5 +1,5 @@
 // Reads lists of fields: how many bytes each holds, the members of structs, and what is left out.
-#include "../../include/weft/field.h"
+#include "../../include/weft/type.h"
 
 #include "../base/memory.h"
 
@@ -61,6 +61,27 @@ const weft_field *weft_fields_first_(weft_field_walk_ *walk, const weft_field *l
     walk->depth = walk->levels[0].offset = walk->levels[0].item = walk->levels[0].name_bytes = 0;
     walk->levels[0].at = list;
     return weft_fields_next_(walk);
+}
+
+static bool enter_values(weft_values_ *at, const weft_field *field) {
+    size_t offset = field ? field->offset : at->covered;
+    at->field = field;
+    at->bytes = at->payload + offset;
+    at->size =
+        field ? weft_field_bytes(field, at->payload, at->payload_size) : at->payload_size - offset;
+    if (!field || !field->size) at->covered = at->payload_size;
+    return field || at->size;
+}
+
+bool weft_values_next_(weft_values_ *at) {
+    return enter_values(at, weft_fields_next_(&at->fields));
+}
+
+bool weft_values_first_(weft_values_ *at, const weft_type *type, const void *payload, size_t size) {
+    at->payload = payload;
+    at->payload_size = size;
+    at->covered = smaller_of(type->size, size);
+    return enter_values(at, weft_fields_first_(&at->fields, type->fields));
 }
 
 // How a struct that a field lies in may be aligned: as its widest member, or as the whole payload

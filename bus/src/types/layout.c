@@ -37,6 +37,11 @@ size_t weft_layout_alignment(size_t size, size_t alignment) {
     return alignment;
 }
 
+const char *weft_type_name(const weft_type *type) {
+    const char *name = !type ? NULL : type->name ? type->name : type->symbol_;
+    return name ? name : "";
+}
+
 weft_type weft_layout_complete(const weft_type *type) {
     weft_type desc = {0};
     // All but the id, which another bus's thread may be setting.

@@ -12,10 +12,10 @@
 /// What a header's type can be besides an event's.
 enum {
     RECORD_SKIP = TYPE_IDS, // Nothing to deliver.
-    RECORD_STRUCK,          // The same. It was an event, whose type's id is now in `size_`.
+    RECORD_UNRELEASED,      // The same, but it owns memory. Its type's id is now in `offset_`.
     RECORD_SPAN,            // A SpanRecord.
     RECORD_DELAY,           // A Timer, with its event behind it.
-    RECORD_CANCEL,          // A tag.
+    RECORD_CANCEL,          // A Cancel.
     RECORD_IDS,
 };
 
@@ -25,11 +25,12 @@ enum {
     FROM_FEED = 1 << 1,    // and they pass the gate.
     // Some are `extras`: records for which a wave must reserve bookkeeping.
     HOLDS_BATCHED = 1 << 2,
-    HOLDS_DELAYS = 1 << 3,
+    HOLDS_DELAYS = 1 << 3, // Or cancels, which need none.
     HOLDS_KEEP_LAST = 1 << 4,
     HOLDS_OWNED = 1 << 5, // Some payloads own memory.
-    FROM_REPLAY = 1 << 6, // They are outside events that a feeder has published again.
-    FIRST_FREE_FLAG = 1 << 7,
+    FROM_FEEDER = 1 << 6, // They stand in for outside events; see weft_feeder_.
+    FROM_STATE = 1 << 7,  // They were loaded.
+    FIRST_FREE_FLAG = 1 << 8,
 };
 
 /// Says where some payloads of one batched type lie side by side, in the same slab.
@@ -39,22 +40,53 @@ typedef struct SpanRecord {
     uint16_t bytes;
 } SpanRecord;
 
-/// A delayed event. Its producer sets `when` and `bytes`. The rest is room for the bus thread, so
-/// that the timer can wait where it was published if there is no memory to move it to.
+typedef struct Cancel {
+    uint64_t tag;
+    bool stopped_any;
+} Cancel;
+
+typedef enum TimerState { TIMER_DEAD, TIMER_WAITING, TIMER_DUE } TimerState;
+
+/// Where a timer lies: in a slab, in an allocation of its own, or in an array of first beats.
+typedef enum TimerHome { IN_SLAB, IN_HEAP, IN_ARRAY } TimerHome;
+
+/// A delayed event. What make_timer leaves out is room for the bus
+/// thread, so that the timer can wait where it was published if there is no memory to move it to.
 typedef struct Timer {
-    weft_when when;
+    union {
+        double seconds;
+        uint64_t frames;
+    };
+    uint64_t tag;
+    union {
+        double end;     // The bus's time then, if it counts seconds.
+        size_t stretch; // Once it is due: its place in the wave.
+    };
     uint64_t cause;
-    struct Timer *next; // With the same tag; while timers are repacked, in the same slab.
+    struct Timer *next; // With the same tag and state; while timers are repacked, in the same slab.
     union {
         struct Timer *previous;
         struct Timer **holder; // While they are repacked: what to tell where it went.
     };
     uint32_t bytes; // With its event, wherever that has to be aligned.
-    bool dead;
-    bool spilled;  // It lies in an allocation of its own.
-    bool repeats;  // Set by the producer too.
-    uint8_t beats; // How often it has fallen due in this dispatch, while it is still behind.
+    uint8_t state, home;
+    bool repeats, counts_frames;
 } Timer;
+
+static inline Timer make_timer(weft_when when, bool repeats, size_t bytes) {
+    Timer timer = {.seconds = when.seconds,
+                   .tag = when.tag,
+                   .bytes = (uint32_t)bytes,
+                   .repeats = repeats,
+                   .counts_frames = when.frames != 0};
+    if (when.frames) timer.frames = when.frames;
+    return timer;
+}
+
+static inline weft_when timer_when(const Timer *timer) {
+    return timer->counts_frames ? weft_in_frames(timer->frames, timer->tag)
+                                : weft_in_seconds(timer->seconds, timer->tag);
+}
 
 #define TIMER_BYTES round_up(sizeof(Timer), 8)
 
@@ -70,6 +102,10 @@ static inline uint16_t extra_of(const Type *type) {
 /// The most bytes that a record can take, wherever it starts.
 static inline size_t record_bytes(size_t size, size_t alignment) {
     return weft_stride_(size, larger_of(alignment, sizeof(weft_event)));
+}
+
+static inline size_t timer_bytes(const Type *type, size_t size) {
+    return TIMER_BYTES + record_bytes(size, type->desc.alignment);
 }
 
 #define NO_RELEASE_HOOK                                                            \
@@ -98,11 +134,11 @@ static inline weft_event *event_write(void *place, const Type *type, const void 
     return event;
 }
 
-/// Makes a record one that is not delivered. An event keeps its type, since it may need releasing.
-static inline void strike_record(weft_event *record) {
-    bool event = record->type_ < TYPE_IDS;
-    if (event) record->size_ = record->type_;
-    record->type_ = event ? RECORD_STRUCK : RECORD_SKIP;
+/// Makes a record one that is not delivered. `type` is that of the events in it, or NULL.
+static inline void skip_record(weft_event *record, const Type *type) {
+    bool owns = type && type->owning;
+    if (owns) record->offset_ = record->type_;
+    record->type_ = owns ? RECORD_UNRELEASED : RECORD_SKIP;
 }
 
 /// Reads 1, 2, 4 or 8 bytes, or gives zero.
@@ -145,4 +181,18 @@ static inline Events record_events(const Types *types, const weft_event *record)
     uint32_t size = (uint32_t)type->desc.size;
     assert(span->bytes % size == 0);
     return (Events){type, (unsigned char *)span + span->payloads, size, span->bytes / size};
+}
+
+/// record_events, which counts a delayed event too.
+static inline Events events_at_stake(const Types *types, const weft_event *record) {
+    if (record->type_ == RECORD_DELAY) record = timer_event((Timer *)event_bytes(record));
+    return record_events(types, record);
+}
+
+/// record_events, which counts an event that only waits to be released too.
+static inline Events events_to_release(const Types *types, const weft_event *record) {
+    if (record->type_ != RECORD_UNRELEASED) return record_events(types, record);
+    const Type *type = types->by_id[record->offset_];
+    return (Events){type, (unsigned char *)record + weft_offset_(record, type->desc.alignment),
+                    record->size_, 1};
 }

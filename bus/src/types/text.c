@@ -82,9 +82,9 @@ static void put_value(Text *text, weft_kind kind, const unsigned char *bytes) {
     put_text(text, digits);
 }
 
-static void put_field(Text *text, const weft_field *field, const void *payload, size_t size) {
-    const unsigned char *bytes = (const unsigned char *)payload + field->offset;
-    size_t used = weft_field_bytes(field, payload, size), each = weft_kind_size(field->kind);
+static void put_field(Text *text, const weft_field *field, const unsigned char *bytes,
+                      size_t used) {
+    size_t each = weft_kind_size(field->kind);
     put_escaped(text, field->name, strlen(field->name));
     if (!each) return; // A descriptor that no bus would take.
     if (field->kind == WEFT_TEXT) {
@@ -106,18 +106,23 @@ size_t weft_payload_text(const weft_type *type, const void *payload, size_t size
     Text text = {buffer, capacity, 0};
     if (capacity) buffer[0] = '\0';
     put_escaped(&text, weft_type_name(type), strlen(weft_type_name(type)));
+    char bytes[32];
     if (!type->fields || !type->fields->name) {
-        char bytes[32];
         snprintf(bytes, sizeof bytes, "(%zu bytes)", size);
         put_text(&text, bytes);
         return text.length;
     }
     const char *before = "{";
-    weft_field_walk_ walk;
-    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
+    weft_values_ at;
+    WEFT_FOR_VALUES_ (&at, type, payload, size) {
         put_text(&text, before);
         before = ", ";
-        put_field(&text, field, payload, size);
+        if (at.field) {
+            put_field(&text, at.field, at.bytes, at.size);
+        } else {
+            snprintf(bytes, sizeof bytes, "%zu bytes more", at.size);
+            put_text(&text, bytes);
+        }
     }
     put_text(&text, "}");
     return text.length;

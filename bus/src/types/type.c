@@ -74,6 +74,8 @@ void weft_types_add(Types *types, Type *type) {
     const Type **place = types->by_name.at + rank;
     memmove(place + 1, place, (types->by_name.count++ - rank) * sizeof *place);
     *place = type;
+    types->numbered = type->cosmetic = false;
+    type->owning = type->desc.owning_;
     if (type->retired) {
         type->retired = false;
         return;
@@ -91,9 +93,17 @@ void weft_types_retire(Types *types, const Type *type) {
     ((Type *)type)->retired = true;
 }
 
-const char *weft_type_name(const weft_type *type) {
-    const char *name = !type ? NULL : type->name ? type->name : type->symbol_;
-    return name ? name : "";
+bool weft_types_keep_agents(Types *types, const weft_allocator *allocator) {
+    if (load_relaxed(&types->agents)) return true;
+    Agents *agents = allocate_zeroed(allocator, sizeof *agents, _Alignof(Agents));
+    if (agents) store_release(&types->agents, agents); // For weft_fork_named.
+    return agents != NULL;
+}
+
+void weft_types_number(Types *types) {
+    for (size_t i = 0; !types->numbered && i < types->by_name.count; i++)
+        ((Type *)types->by_name.at[i])->rank = (uint16_t)i;
+    types->numbered = true;
 }
 
 uint64_t weft_type_fingerprint_(const weft_type *type) {
@@ -111,4 +121,19 @@ const weft_type *weft_bus_find_type(const weft_bus *bus, const char *name) {
 const weft_type *weft_bus_type_at(const weft_bus *bus, size_t nth) {
     const Types *types = types_of(bus);
     return nth < types->by_name.count ? &types->by_name.at[nth]->desc : NULL;
+}
+
+uint32_t weft_bus_agent_count_(weft_bus *bus) {
+    Agents *agents = load_relaxed(&types_of(bus)->agents);
+    return agents ? load_acquire(&agents->count) : 0; // Acquire: so many are seen as ready.
+}
+
+weft_agent_ weft_bus_agent_(weft_bus *bus, uint32_t number) {
+    const Types *types = types_of(bus);
+    Agents *agents = load_relaxed(&types->agents);
+    assert(agents && number < WEFT_AGENTS_);
+    Agent *agent = &agents->at[number];
+    if (!load_acquire(&agent->ready)) return (weft_agent_){0}; // Acquire: what fill_agent wrote.
+    const Type *type = agent->type ? types->by_id[agent->type - 1] : NULL;
+    return (weft_agent_){agent->name, type ? type->desc.name : ""};
 }

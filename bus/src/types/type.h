@@ -18,6 +18,11 @@ typedef struct Type {
     size_t allocated_bytes;
     uint32_t shape; // For the inline path; see weft_reserve_.
     bool retired;
+
+    // Only the bus thread reads these.
+    bool cosmetic;
+    bool owning;   // It has, or has had, a release hook, or needs one.
+    uint16_t rank; // Its place in order of name, after weft_types_number.
 } Type;
 
 /// Any thread reads `by_id` and `agents`. The rest is the bus thread's.
@@ -27,6 +32,7 @@ typedef struct Types {
     ARRAY(const Type *) by_name;
     uint32_t batched_count; // Retired ones too.
     uint32_t last_id;
+    bool numbered; // The types' ranks are up to date.
 } Types;
 
 /// A bus starts with its types.
@@ -38,6 +44,10 @@ static inline const Types *types_of(const weft_bus *bus) {
 static inline const Type *type_find(const Types *types, const weft_type *type) {
     const Type *known = type && type->id_ < TYPE_IDS ? types->by_id[type->id_] : NULL;
     return known && !known->retired ? known : NULL;
+}
+
+static inline void type_set_cosmetic(const Type *type, bool cosmetic) {
+    ((Type *)type)->cosmetic = cosmetic;
 }
 
 /// Whether `size` bytes can be a payload of `type`, which is NULL if the bus does not know it.
@@ -56,6 +66,12 @@ Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const we
 void weft_types_add(Types *types, Type *type);
 void weft_types_retire(Types *types, const Type *type);
 void weft_type_free(const Type *type, const weft_allocator *allocator);
+
+/// Makes the table of agents, if there is none. Returns false if memory ran out.
+bool weft_types_keep_agents(Types *types, const weft_allocator *allocator);
+
+/// Brings each type's `rank` up to date.
+void weft_types_number(Types *types);
 
 /// How many types come before this name.
 size_t weft_types_rank(const Type *const *by_name, size_t count, const char *name);

@@ -1,0 +1,19 @@
+// The numbers that say where the simulation stands. A saved state holds them, with the events that
+// wait, and a rewind puts them back as one. They belong to the bus thread.
+#pragma once
+
+#include "../../include/weft/weft.h"
+#include "../base/time.h"
+
+typedef struct Simulation {
+    uint64_t frame;
+    uint64_t step; // Counts the frames that have ended too, but across restores.
+    Time time;
+    double dt;
+    uint32_t dispatch;     // How many of this frame's have ended.
+    uint32_t has_acted;    // Whether the game has discarded or restored since the last of those.
+    uint32_t indexes[2];   // Of the frame's next observed event: of the simulation, and cosmetic.
+    uint64_t timer_serial; // The next one.
+    uint64_t last_ids[2];  // The program's, and those of Weft's libraries.
+    weft_report report;    // Of the frame so far.
+} Simulation;
