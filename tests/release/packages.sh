@@ -123,6 +123,6 @@ nm -D --defined-only -j "$libdir"/libweft_*.so | grep -vE '^$|:$|^weft_(glad|GLA
 cat "$SOURCE"/{bus,jobs,render,scene,trace}/include/weft/*.h |
     sed -nE 's/^WEFT_API [^(]*\b(weft_\w*[a-z])\(.*/\1/p; s/^WEFT_DECLARE\w*_API\((\w+).*/\1_weft_type/p' |
     sort | diff - <(grep -v '_$' exported)
-test -e "$libdir/libweft_bus.so.2"
+test -e "$libdir/libweft_bus.so.3"
 if grep -v '^weft_' exported; then fail "a symbol lacks the prefix"; fi
 echo "works: the archives, static and shared, with $(wc -l <exported) symbols"

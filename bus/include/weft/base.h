@@ -14,7 +14,7 @@
 #define WEFT_VERSION (WEFT_VERSION_MAJOR * 10000 + WEFT_VERSION_MINOR * 100 + WEFT_VERSION_PATCH)
 
 // Rises, as the SOVERSION, when a struct that programs compile in changes its layout.
-#define WEFT_ABI_ 2
+#define WEFT_ABI_ 3
 
 #if defined(_MSC_VER) && !defined(__clang__) && (!defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL)
 #error "Weft's macros need the standard preprocessor: compile with /Zc:preprocessor"

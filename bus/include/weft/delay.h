@@ -2,7 +2,7 @@
 //
 // A delay or a cancel takes effect at its place in the serial order. A delay counts from the frame
 // and time of that dispatch, and its event opens the first dispatch that starts at or after the
-// end: by then it is too late to cancel. Waiting events draw on the memory budget.
+// end. A cancel that this dispatch finds still stops it. Waiting events draw on the memory budget.
 #ifndef WEFT_DELAY_H
 #define WEFT_DELAY_H
 
@@ -24,13 +24,15 @@ WEFT_API weft_result weft_writer_delay(weft_writer *writer, weft_when when, cons
 
 /// weft_writer_delay that delivers the event again every `seconds` or `frames`, until it is
 /// cancelled or discarded. Each beat counts from when the last was due, so it does not drift. If a
-/// step of time covers several, they all come, up to 255; the rest count as coalesced.
+/// step of time covers several, they all come, up to 255; the rest count as coalesced. All but the
+/// first draw on the budget, and count as dropped if half of what is free does not hold them.
 /// Errors: as there; also WEFT_INVALID for less than a frame or a microsecond.
 WEFT_API weft_result weft_writer_repeat(weft_writer *writer, weft_when when, const weft_type *type,
                                         const void *payload, size_t size);
 
-/// Cancels every waiting event with this tag. It may draw on the reserve.
-/// Thread: the writer's owner. Progress: lock-free. Errors: WEFT_FULL, WEFT_ENDED.
+/// Cancels every waiting event with this tag. A handler's cancel also stops those that are still to
+/// come in its wave. It may draw on the reserve. Thread: the writer's owner. Progress: lock-free.
+/// Errors: WEFT_FULL, WEFT_ENDED; WEFT_INVALID for zero, which is no tag.
 WEFT_API weft_result weft_cancel(weft_writer *writer, uint64_t tag);
 
 /// weft_delay(writer, when, T, designators...) is weft_writer_delay for a declared type.

@@ -70,8 +70,8 @@ typedef struct weft_observer_desc {
 /// WEFT_NO_MEMORY.
 WEFT_API weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc);
 
-/// Marks a type as lying outside the simulation. Its events, and all that they cause, are observed
-/// as `cosmetic`, so that hashes and replays can leave them out. Errors: WEFT_UNREGISTERED.
+/// Marks a type as lying outside the simulation. Its events are observed as `cosmetic`, and hashes
+/// and replays leave them out. What they cause goes by its own type. Errors: WEFT_UNREGISTERED.
 WEFT_API weft_result weft_bus_set_cosmetic(weft_bus *bus, const weft_type *type, bool cosmetic);
 
 /// Whether a type is marked so.

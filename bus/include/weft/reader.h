@@ -22,7 +22,7 @@ typedef struct weft_reader_desc {
     /// How many unread events it keeps before it drops new ones: as many payloads as would fill
     /// the bus's budget, counting at least 8 bytes for each. Less than 2^31.
     size_t max_events;
-    const char *name; ///< With one, its unread events belong to the saved state. It is copied.
+    const char *name; ///< What a saved state knows it by, or else by its place. It is copied.
 } weft_reader_desc;
 
 /// Payloads that lie side by side, each of its type's size.

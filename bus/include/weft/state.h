@@ -9,11 +9,11 @@ WEFT_BEGIN_C
 
 /// Discards the visible, delayed and unread events of a type, or with NULL of all types, critical
 /// ones too. It flushes the bus's writer first. In a handler, the event or batch at hand goes on.
-/// Errors: WEFT_UNREGISTERED; WEFT_NO_MEMORY, with nothing discarded.
+/// Errors: WEFT_UNREGISTERED.
 WEFT_API weft_result weft_bus_discard(weft_bus *bus, const weft_type *type);
 
 /// Between frames, writes the frame, the time, the delayed, carried and the bus writer's events,
-/// and the unread ones of named readers, to `buffer`, and their size to `*size`. With a NULL
+/// and the unread ones of readers, to `buffer`, and their size to `*size`. With a NULL
 /// `buffer` it only gives the size. Outside events, types and subscriptions are not saved. Errors:
 /// WEFT_FULL if `*size` is past `capacity`; WEFT_BUSY in a handler, or while forked work is
 /// unjoined or undelivered; WEFT_CONFLICT if a payload to be saved owns memory; WEFT_NO_MEMORY.
@@ -23,12 +23,13 @@ WEFT_API weft_result weft_bus_save(weft_bus *bus, void *buffer, size_t capacity,
 /// earlier release. It is a move in the game, such as a retry: hashes and recordings go on, and a
 /// replay expects the game to repeat it. The budget must hold the old and the new events at once.
 /// Errors, which leave the bus as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_UNREGISTERED for a type or
-/// a reader, WEFT_CONFLICT if a type's size or fields changed or it now owns memory, WEFT_FULL, and
+/// a reader, WEFT_CONFLICT if a type's size or fields changed or it now owns memory, or if it has
+/// unread events and another number of readers with no name; WEFT_FULL, and
 /// WEFT_BUSY or WEFT_NO_MEMORY as for saving.
 WEFT_API weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size);
 
 /// weft_bus_restore as if nothing later had ever happened, for rollback, a new match or seeking.
-/// Hashes and weft_bus_next_id go back too, readers with no name are emptied, and a recording marks
+/// Hashes and weft_bus_next_id go back too, and a recording marks
 /// what came since as abandoned. Subscriptions stay, and observers are told. Errors: as there.
 WEFT_API weft_result weft_bus_rewind(weft_bus *bus, const void *buffer, size_t size);
 
