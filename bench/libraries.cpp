@@ -148,7 +148,6 @@ void run_crowds(Bench &bench) {
         {{"10000", [&] { return small.play(10); }}, {"100000", [&] { return large.play(10); }}});
 }
 
-// The recorder is lossless, so the writing thread cannot fall behind and hide its work.
 struct TracedSession : Session {
     std::string path = std::filesystem::temp_directory_path() / "weft-bench-XXXXXX";
     weft::Hasher hasher;
@@ -161,7 +160,7 @@ struct TracedSession : Session {
         if (hashed) hasher = weft::Hasher(bus);
         if (recorded)
             recorder = weft::Recorder(
-                bus, {last_frames ? nullptr : path.c_str(), last_frames, true, nullptr, nullptr});
+                bus, {last_frames ? nullptr : path.c_str(), last_frames, nullptr, nullptr});
         if (hasher.result() || recorder.result()) throw std::runtime_error("cannot trace the game");
     }
     ~TracedSession() { std::remove(path.c_str()); }

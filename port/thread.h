@@ -21,3 +21,17 @@
 #else
 #include <threads.h>
 #endif
+
+#if !defined(_WIN32)
+#include <time.h>
+
+/// cnd_wait for a limited time.
+static inline void cnd_wait_for(cnd_t *condition, mtx_t *mutex, unsigned milliseconds) {
+    struct timespec until;
+    timespec_get(&until, TIME_UTC);
+    long nanoseconds = until.tv_nsec + (long)(milliseconds % 1000) * 1000000;
+    until.tv_sec += (time_t)(milliseconds / 1000) + nanoseconds / 1000000000;
+    until.tv_nsec = nanoseconds % 1000000000;
+    cnd_timedwait(condition, mutex, &until);
+}
+#endif

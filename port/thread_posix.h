@@ -16,6 +16,7 @@ enum { thrd_success = 0 };
 #define cnd_init(condition) pthread_cond_init(condition, NULL)
 #define cnd_destroy pthread_cond_destroy
 #define cnd_wait pthread_cond_wait
+#define cnd_timedwait pthread_cond_timedwait
 #define cnd_signal pthread_cond_signal
 #define cnd_broadcast pthread_cond_broadcast
 

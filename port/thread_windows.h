@@ -16,6 +16,8 @@ enum { thrd_success = 0 };
 #define cnd_init(condition) (InitializeConditionVariable(condition), thrd_success)
 #define cnd_destroy(condition) ((void)(condition))
 #define cnd_wait(condition, mutex) SleepConditionVariableSRW(condition, mutex, INFINITE, 0)
+#define cnd_wait_for(condition, mutex, milliseconds) \
+    SleepConditionVariableSRW(condition, mutex, milliseconds, 0)
 #define cnd_signal WakeConditionVariable
 #define cnd_broadcast WakeAllConditionVariable
 

@@ -14,10 +14,13 @@
 #include "base/sort.c"
 
 #include "types/agent.c"
+#include "types/described.c"
+#include "types/digest.c"
 #include "types/event.c"
 #include "types/field.c"
 #include "types/ids.c"
 #include "types/layout.c"
+#include "types/members.c"
 #include "types/text.c"
 #include "types/type.c"
 
@@ -51,6 +54,7 @@
 
 #include "deliver/batch.c"
 #include "deliver/call.c"
+#include "deliver/cause.c"
 #include "deliver/gather.c"
 #include "deliver/latest.c"
 #include "deliver/list.c"
@@ -69,6 +73,7 @@
 #include "deliver/take.c"
 #include "deliver/validate.c"
 #include "deliver/watch.c"
+#include "deliver/witness.c"
 
 #include "frame/calls.c"
 #include "frame/create.c"

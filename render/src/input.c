@@ -23,7 +23,8 @@ static const weft_field FILE_FIELDS[] = {WEFT_FIELD(weft_file_dropped, window),
 DEFINE(weft_window_closing, window, APPLICATION, .fields = WEFT_FIELDS(weft_window_closing, window),
        .critical = true);
 DEFINE(weft_window_resized, window, APPLICATION,
-       .fields = WEFT_FIELDS(weft_window_resized, window, width, height), .critical = true);
+       .fields = WEFT_FIELDS(weft_window_resized, window, width, height), .critical = true,
+       .for_outlets_ = true);
 DEFINE(weft_window_focused, window, APPLICATION,
        .fields = WEFT_FIELDS(weft_window_focused, window));
 DEFINE(weft_window_unfocused, window, APPLICATION,

@@ -90,6 +90,10 @@ static size_t total_bytes(size_t data_bytes) {
     return whole_lines(sizeof(weft_window)) + 3 * whole_lines(data_bytes);
 }
 
+static void cut_window(weft_tether_ *tether) {
+    weft_window_destroy((weft_window *)(void *)tether);
+}
+
 weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft_window **window) {
     weft_window_desc full = desc ? *desc : (weft_window_desc){0};
     *window = NULL;
@@ -112,6 +116,8 @@ weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft
                           .buffer_bytes = whole_lines(full.data_bytes),
                           .handover = TRIPLE_START,
                           .vsync = !full.no_vsync};
+    made->tether.cut = cut_window;
+    weft_bus_tie_(bus, &made->tether);
     weft_result result = open_window(made);
     if (result == WEFT_OK) result = connect_bus(made);
     if (result == WEFT_OK) result = start_renderer(made);
@@ -124,6 +130,7 @@ weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft
 
 void weft_window_destroy(weft_window *window) {
     if (!window) return;
+    weft_tether_untie_(&window->tether);
     if (window->started && window->desc.main_thread) {
         weft_renderer_stop(window);
     } else if (window->started) {

@@ -13,6 +13,7 @@
 #include <GLFW/glfw3.h>
 
 struct weft_window {
+    weft_tether_ tether; // So that it ends with the bus at the latest.
     weft_window_desc desc;
     weft_bus *bus;
     GLFWwindow *handle;

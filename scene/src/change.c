@@ -9,27 +9,12 @@ WEFT_DEFINE(weft_object_destroyed, .categories = WEFT_CATEGORY_OBJECT,
             .fields = WEFT_FIELDS(weft_object_destroyed, object, layer),
             .key = WEFT_KEY(weft_object_destroyed, object, WEFT_OBJECT_SPACE));
 
-// A request as the handler reads it. It may come from a file, so nothing in it is trusted.
+// A request as the handler reads it.
 typedef struct Change {
     weft_scene *scene;
     const Request *request;
     const char *call, *name, *parts, *end;
 } Change;
-
-// Both move `*at` on, and give NULL or false if the request ends too soon.
-
-static const char *read_name(const char **at, const char *end) {
-    const char *name = *at, *zero = memchr(name, '\0', (size_t)(end - name));
-    if (zero) *at = zero + 1;
-    return zero ? name : NULL;
-}
-
-static bool read_into(void *into, size_t size, const char **at, const char *end) {
-    if (size > (size_t)(end - *at)) return false;
-    memcpy(into, *at, size);
-    *at += size;
-    return true;
-}
 
 static const weft_type *component_named(const Change *change, const char *name) {
     weft_bus *bus = change->scene->bus;
@@ -40,26 +25,30 @@ static const weft_type *component_named(const Change *change, const char *name) 
     return NULL;
 }
 
-// Reads a part's description and name. The bus compares the layouts, and names the difference.
+// A request that was saved may be from before the component gained fields.
+static bool lists_only_its_fields(const weft_type *part, const weft_type *type) {
+    const weft_field *field = part->fields;
+    for (const weft_field *own = type->fields; own && own->name && field->name; own++)
+        field += own->kind == field->kind && own->offset == field->offset &&
+                 own->size == field->size &&
+                 (type->found_names_ || strcmp(own->name, field->name) == 0);
+    return part->size == type->size && !field->name;
+}
+
+// Reads a part's description and name. If the layouts differ, the bus names the difference.
 static const weft_type *read_described(const Change *change, const char **at) {
-    weft_field fields[WEFT_MAX_FIELDS + 1];
-    uint32_t size = 0;
-    size_t count = 0;
-    read_into(&size, sizeof size, at, change->end);
-    for (FieldPlace place;
-         read_into(&place, sizeof place, at, change->end) && place.kind && count < WEFT_MAX_FIELDS;)
-        fields[count++] = (weft_field){read_name(at, change->end), (weft_kind)place.kind,
-                                       place.offset, place.size};
-    fields[count].name = NULL;
+    weft_field fields[WEFT_MAX_FIELDS + 1] = {{0}};
+    weft_type part = {0};
+    read_description(at, change->end, &part, fields);
     const weft_type *type = component_named(change, read_name(at, change->end));
-    if (!type) return NULL;
+    if (!type || lists_only_its_fields(&part, type)) return type;
 
     weft_bus *bus = change->scene->bus;
     weft_type described = *type;
-    described.size = size;
+    described.size = part.size;
     described.fields = fields;
-    if (size % type->alignment) described.alignment = 0;
-    if (weft_bus_register(bus, &described, size, described.alignment) == WEFT_OK) return type;
+    if (part.size % type->alignment) described.alignment = 0;
+    weft_bus_register(bus, &described, part.size, described.alignment);
     weft_bus_fail(bus, WEFT_CONFLICT, change->call, type->name,
                   "the part has another layout than the component, so nothing changed");
     return NULL;
@@ -67,9 +56,9 @@ static const weft_type *read_described(const Change *change, const char **at) {
 
 // Moves `*at` to the value of the part that it is at, and returns its type. Or says what is wrong.
 static const weft_type *read_part(const Change *change, const char **at) {
-    const char *name = read_name(at, change->end);
-    const weft_type *type =
-        name && !name[0] ? read_described(change, at) : component_named(change, name);
+    const weft_type *type = *at != change->end && !**at
+                                ? read_described(change, at)
+                                : component_named(change, read_name(at, change->end));
     if (!type || type->size <= (size_t)(change->end - *at)) return type;
     weft_bus_fail(change->scene->bus, WEFT_CONFLICT, change->call, type->name,
                   "the part is smaller than the component");

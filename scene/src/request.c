@@ -1,13 +1,38 @@
 // Writes requests, on any thread. The layout is in request.h.
 #include "request.h"
 
-// The parts are no field, since they may hold padding and pointers.
+// Shows `visit` a name, and returns it. Gives NULL if the request ends too soon.
+static const char *visit_name(const char **at, const char *end, weft_rest_visit_ *visit,
+                              void *user) {
+    const char *name = read_name(at, end);
+    if (name) visit(NULL, name, (size_t)(*at - name), true, user);
+    return name;
+}
+
+// Whether a part has a description depends on timing, so that does not count.
+static void walk_request(const weft_bus *bus, const void *payload, size_t size,
+                         weft_rest_visit_ *visit, void *user) {
+    const char *at = (const char *)payload + sizeof(Request), *end = (const char *)payload + size;
+    if (!visit_name(&at, end, visit, user)) return;
+    while (at != end) {
+        const char *start = at;
+        if (!*at)
+            read_description(&at, end, &(weft_type){0}, (weft_field[WEFT_MAX_FIELDS + 1]){{0}});
+        visit(NULL, start, (size_t)(at - start), false, user);
+        const weft_type *type = weft_bus_find_type(bus, visit_name(&at, end, visit, user));
+        if (!type || type->walk_rest_ || type->size > (size_t)(end - at)) return;
+        visit(type, at, type->size, true, user);
+        at += type->size;
+    }
+}
+
 weft_type weft_scene_request_type = {
     .name = "weft_scene_request",
     .size = sizeof(Request),
     .fields = WEFT_FIELDS(Request, scene, action, object, tag, layer, part_count),
     .key = WEFT_KEY(Request, scene, "weft_scene"),
-    .addressed_ = true};
+    .addressed_ = true,
+    .walk_rest_ = walk_request};
 
 // Where the bytes of a request go. Without `bytes`, they are only counted.
 typedef struct Draft {
@@ -29,7 +54,7 @@ static void append_description(Draft *draft, const weft_type *type) {
     append_name(draft, "");
     append(draft, &(uint32_t){(uint32_t)type->size}, sizeof(uint32_t));
     weft_field_walk_ walk;
-    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
+    WEFT_FOR_FIELDS_ (field, &walk, type) {
         append(draft, &(FieldPlace){field->kind, field->offset, field->size}, sizeof(FieldPlace));
         append_name(draft, field->name);
     }

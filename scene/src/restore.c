@@ -90,7 +90,7 @@ static weft_result check_store(weft_scene *scene, Stream *stream, char *name) {
     if (!store)
         return weft_bus_fail(scene->bus, WEFT_UNREGISTERED, restore_call, name,
                              "the type is not a component of this scene");
-    if (saved.fingerprint != weft_type_fingerprint_(store->type))
+    if (!weft_type_matches_(store->type, saved.fingerprint))
         return weft_bus_fail(scene->bus, WEFT_CONFLICT, restore_call, name,
                              "it was saved with another size or other fields");
     uint32_t count = (uint32_t)saved.count;

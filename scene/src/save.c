@@ -44,6 +44,13 @@ weft_result weft_scene_save(const weft_scene *scene, void *buffer, size_t capaci
     const char *call = "weft_scene_save";
     *size = 0;
     if (scene->changing) return weft_changes_fail_busy(scene, call);
+    for (size_t id = 0; id < scene->stores.count; id++) {
+        const Store *store = scene->stores.at[id];
+        if (store && store->count &&
+            weft_bus_check_described_(scene->bus, store->type, store->values, store->type->size,
+                                      call))
+            return WEFT_UNDESCRIBED;
+    }
     Stream stream = {.out = buffer, .end = buffer ? capacity : 0};
     put_bytes(&stream, SCENE_MAGIC, SCENE_MAGIC_BYTES);
     put_number(&stream, SCENE_VERSION, 4);

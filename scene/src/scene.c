@@ -15,6 +15,10 @@ static void trim_scene(void *user) {
     array_trim(scene->allocator, &scene->spare_names);
 }
 
+static void cut_scene(weft_tether_ *tether) {
+    weft_scene_destroy((weft_scene *)tether);
+}
+
 weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
     const char *call = "weft_scene_create";
     const weft_allocator *allocator = weft_bus_allocator(bus);
@@ -27,7 +31,8 @@ weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
                              WEFT_MAX_SCENES);
     weft_scene *made = weft_allocate(allocator, sizeof *made, 8);
     if (!made) return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
-    *made = (weft_scene){.bus = bus, .allocator = allocator};
+    *made = (weft_scene){.tether.cut = cut_scene, .bus = bus, .allocator = allocator};
+    weft_bus_tie_(bus, &made->tether);
     weft_pool_desc names = {.size = WEFT_MAX_NAME_BYTES + 1,
                             .max_idle = 1, // Idle ones would pin their chunks.
                             .allocator = *allocator,
@@ -45,6 +50,7 @@ weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
 weft_result weft_scene_destroy(weft_scene *scene) {
     if (!scene) return WEFT_OK;
     if (scene->changing) return weft_changes_fail_busy(scene, "weft_scene_destroy");
+    weft_tether_untie_(&scene->tether);
     weft_unsubscribe_owner(scene->bus, &scene->number);
     for (size_t i = 0; i < scene->slots.count; i++)
         weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, scene->slots.at[i].object);

@@ -23,6 +23,7 @@ typedef struct Slot {
 } Slot;
 
 struct weft_scene {
+    weft_tether_ tether; // So that it ends with the bus at the latest.
     weft_bus *bus;
     const weft_allocator *allocator;
     uint32_t number;

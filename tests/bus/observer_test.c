@@ -175,7 +175,7 @@ TEST(profiling, counts_times_and_opens_zones) {
     weft_bus_profile(bus, &(weft_profile_desc){.timing = true});
     weft_send(bus, Note, 1);
     CHECK(strstr(last_message, "dawdle took"));
-    CHECK(strstr(last_message, "ms for Note(4 bytes)"));
+    CHECK(strstr(last_message, "ms for Note{value=1}"));
     weft_bus_profile(bus, NULL);
     weft_send(bus, Note, 1);
     CHECK_LOGGED(WEFT_SLOW, "weft_dispatch", "Note");

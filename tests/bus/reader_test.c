@@ -11,7 +11,12 @@ typedef struct Hit {
     uint32_t value, target;
 } Hit;
 WEFT_DECLARE(Hit);
-WEFT_DEFINE(Hit, .key = WEFT_KEY(Hit, target, "entity"));
+WEFT_DEFINE(Hit,
+            .fields = ((const weft_field[]){WEFT_FIELD(Hit, value),
+                                            WEFT_FIELD(Hit, target),
+                                            {"rest", WEFT_U8, sizeof(Hit), 0},
+                                            {0}}),
+            .key = WEFT_KEY(Hit, target, "entity"));
 
 typedef struct Wide {
     _Alignas(64) uint32_t value;

@@ -43,7 +43,7 @@ TEST(fields, any_event_can_be_written_as_text) {
         "large=18446744073709551615, name=\"\xc3\xa9\\\"\\x1b\\xc2\\x9b\\xffz\", rest=[-1, 2]}");
     weft_publish(writer, Spark, 1);
     CHECK_EQ(end_frame().unhandled, 1);
-    CHECK(strstr(last_message, "Spark(4 bytes)"));
+    CHECK(strstr(last_message, "Spark{value=1}"));
     CHECK_LOGGED(WEFT_UNHANDLED, "weft_dispatch", "Spark");
 
     char text[3];

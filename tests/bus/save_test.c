@@ -133,9 +133,10 @@ TEST(saving, a_frame_that_no_run_can_reach_is_refused) {
 }
 
 TEST(saving, a_missing_or_changed_type_is_named_and_leaves_the_bus_as_it_was) {
-    weft_register(bus, Stranger);
+    weft_type stranger = {.name = "Stranger", .size = 4, .fields = weft_typeof(Note)->fields};
+    weft_bus_register(bus, &stranger, 4, 0);
     fill_state();
-    weft_publish(writer, Stranger, 1);
+    weft_writer_publish(writer, &stranger, &(Note){1}, 4);
     save();
     rig_open(NULL);
     fill_state();

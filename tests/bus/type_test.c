@@ -6,7 +6,7 @@
 TEST(rule_14_types, the_same_name_and_layout_is_the_same_type_and_the_bus_keeps_a_copy) {
     WATCH(Note);
     char name[] = "Note";
-    weft_type twin = {.name = name, .size = 4, .alignment = 4};
+    weft_type twin = {.name = name, .size = 4, .alignment = 4, .fields = WEFT_FIELDS(Note, value)};
     CHECK_OK(weft_bus_register(bus, &twin, 4, 4));
     weft_writer_publish(writer, &twin, &(Note){1}, 4);
     name[0] = 'V';

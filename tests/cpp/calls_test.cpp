@@ -163,7 +163,7 @@ TEST(cpp_calls, a_logger_and_a_filter_take_lambdas) {
     desc.logger =
         weft::logger([](const weft_diagnostic &said) { see(said.code == WEFT_UNREGISTERED); });
     weft::send(weft::Bus(desc), Note{});
-    weft::Recorder recorder(bus, {"/dev/null", 0, false, nullptr, nullptr},
+    weft::Recorder recorder(bus, {"/dev/null", 0, nullptr, nullptr},
                             [](const weft_type &type) { return see(uint32_t(type.size)), true; });
     weft::send(bus, Note{});
     CHECK_OK(recorder.reset());

@@ -68,7 +68,7 @@ refuses 'Leave out batched()' 'WEFT_DEFINE(Gift, .batched());'
 refuses 'Send a handle' 'struct Big { char bytes[40000]; }; WEFT_DECLARE(Big); auto *type = weft::type_of<Big>();'
 # This one is found inside two macros, and clang shows every step of each.
 [[ $compiler != *clang* ]] || most_lines=120
-refuses 'Describe this member' 'struct Move { Plain to; }; WEFT_DECLARE(Move); WEFT_DEFINE(Move, .fields(WEFT_FIELDS(Move, to)));'
+refuses 'Describe this member' 'struct Move { std::string to; }; WEFT_DECLARE(Move); WEFT_DEFINE(Move, .fields(WEFT_FIELDS(Move, to)));'
 
 printf '%s\n' '#include <weft/weft.h>' 'WEFT_DECLARE_SIGNAL(Hit); WEFT_DECLARE_SIGNAL(Miss);' \
     'weft_verdict on_hit(const Miss *, weft_writer *, void *); WEFT_HANDLER(Hit, on_hit);' >bad.c

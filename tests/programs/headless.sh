@@ -15,6 +15,12 @@ done
 exits 0 weft-sandbox --headless --frames 600 --entities "$CROWD" --seed 2
 [ "$(tail -n 1 out)" != "$hash" ] || fail "the seed changes nothing"
 
+for version in 1 2; do
+    exits 0 weft-sandbox --headless --replay "$SOURCE/tests/data/sandbox-$version.weft"
+    has out ' of 240 frames'
+    same "$(cat err)" ""
+done
+
 exits 0 weft-sandbox --headless --entities 010 --frames=010
 has out ' of 10 frames'
 exits 1 bash -c 'weft-sandbox --headless --frames 1 >/dev/full'

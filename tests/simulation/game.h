@@ -68,12 +68,26 @@ typedef struct Save {
     Bytes scene, bus;
 } Save;
 
+/// Where one value can be changed that the game itself never looks at.
+typedef enum Nudge {
+    NO_NUDGE,
+    IN_FIELD,
+    IN_TAIL,
+    IN_AMENDMENT,
+    IN_DELAY,
+    IN_DELAYED,
+    IN_PART,
+    NUDGES
+} Nudge;
+
 /// What differs between two machines that play one game.
 typedef struct Machine {
     uint32_t threads;
     bool hashes, observes, starved;
     bool replays;       // Its own input must then make no difference.
     uint64_t character; // Decides all else that is local.
+    Nudge nudge;        // It is made once, on one thread,
+    uint32_t patience;  // after so many chances.
 } Machine;
 
 typedef struct Game Game;
@@ -101,6 +115,7 @@ struct Game {
     weft_subscription observer;
     Listener listeners[LISTENERS];
     bool loading, allocations_fail, posts_unaccounted;
+    bool nudged;
     uint64_t heard; // A sum over what the outlet gave in the last step.
 
     _Atomic(int64_t) accepted[ACCOUNTED]; // Since the world last took them over,
@@ -171,3 +186,7 @@ void save_free(Save *save);
 
 /// In ways.c: plays the game in every way, and fails unless all agree.
 void play_every_way(Script script);
+
+/// In watching.c: fails unless the hash notices every nudge, and a recorder is told what an
+/// observer sees.
+void watch_every_way(Script script);

@@ -38,6 +38,7 @@ static bool passes(Script script, bool quietly) {
         if (quietly) close(STDERR_FILENO);
         alarm(300);
         play_every_way(script);
+        watch_every_way(script);
         exit(0);
     }
     int status = 1;

@@ -6,10 +6,10 @@
 // Every type has this layout, with padding at its end.
 typedef struct Event {
     uint32_t key, value;
-    uint8_t kind;
+    uint8_t kind, idle; // The game never reads the second.
 } Event;
 WEFT_DECLARE(Event);
-WEFT_DEFINE(Event, .fields = WEFT_FIELDS(Event, key, value, kind));
+WEFT_DEFINE(Event, .fields = WEFT_FIELDS(Event, key, value, kind, idle));
 
 // But this has a tail, and the next owns a token.
 typedef struct Note {
@@ -22,9 +22,10 @@ typedef struct Owned {
     uint32_t token;
 } Owned;
 
-#define FIELDS(...)                                                                            \
-    .fields = (const weft_field[]) {                                                           \
-        WEFT_FIELD(Event, key), WEFT_FIELD(Event, value), WEFT_FIELD(Event, kind), __VA_ARGS__ \
+#define FIELDS(...)                                                                \
+    .fields = (const weft_field[]) {                                               \
+        WEFT_FIELD(Event, key), WEFT_FIELD(Event, value), WEFT_FIELD(Event, kind), \
+            WEFT_FIELD(Event, idle), __VA_ARGS__                                   \
     }
 #define PLAIN .size = sizeof(Event), FIELDS({0})
 #define KEYED .key = WEFT_KEY(Event, key, "entity")
@@ -36,7 +37,7 @@ static weft_type types[KINDS] = {
     [SPARK] = {.name = "Spark", PLAIN, .batched = true, .categories = FOUGHT},
     [NOTE] = {.name = "Note", .size = sizeof(Note), FIELDS(WEFT_FIELD_REST(Note, words), {0})},
     [AIM] = {.name = "Aim", PLAIN, KEYED, .keep_last = 1},
-    [OWNED] = {.name = "Owned", .size = sizeof(Owned), FIELDS({0})},
+    [OWNED] = {.name = "Owned", .size = sizeof(Owned), FIELDS(WEFT_FIELD_SKIP(Owned, token), {0})},
     [EARLY] = {.name = "Aardvark", PLAIN, .categories = FOUGHT},
     [LATE] = {.name = "Zebra", PLAIN, .categories = FOUGHT},
     [INPUT] = {.name = "Input", PLAIN},
@@ -54,7 +55,13 @@ static Event roll_event(uint64_t *dice, Kind kind) {
     event.key = roll(dice, KEY_COUNT);
     event.value = roll(dice, 4) ? roll(dice, 1 << 20) : 7;
     event.kind = (uint8_t)kind;
+    event.idle = 0;
     return event;
+}
+
+static bool nudges(Game *game, Nudge place) {
+    if (game->machine.nudge != place || game->nudged || game->machine.patience--) return false;
+    return game->nudged = true;
 }
 
 static void count(Game *game, Kind kind, weft_result result) {
@@ -99,7 +106,8 @@ static void put_any(Game *game, weft_writer *writer, const weft_fork *fork, Way 
             uint32_t words[200];
         } note = {.event = roll_event(dice, NOTE)};
         size_t words = roll(dice, 8) ? roll(dice, 4) : 200;
-        for (size_t i = 0; i < words; i++) note.words[i] = roll(dice, 3);
+        for (size_t i = 0; i < words; i++)
+            note.words[i] = roll(dice, 3) + 4 * nudges(game, IN_TAIL);
         put(game, writer, fork, way, &note, sizeof(Note) + 4 * words);
     } else if (choice == 1 && has(game, OWNING)) {
         Owned owned = {roll_event(dice, OWNED), game->tokens++ % MOST_OWNED};
@@ -108,6 +116,7 @@ static void put_any(Game *game, weft_writer *writer, const weft_fork *fork, Way 
         if (put(game, writer, fork, way, &owned, sizeof owned)) game->unreleased[owned.token]--;
     } else {
         Event event = roll_event(dice, roll_kind(game, dice));
+        event.idle = event.kind != AIM && nudges(game, IN_FIELD);
         put(game, writer, fork, way, &event, sizeof event);
     }
 }
@@ -130,6 +139,8 @@ static void put_timer(Game *game, weft_writer *writer, uint64_t *dice) {
     weft_when when = roll_when(dice, choice < 2 ? 0 : 1 + roll(dice, TAGS));
     if (choice < 4 && has(game, DELAYS)) {
         if (!roll(dice, 6)) when = (weft_when){.tag = when.tag};
+        if (!when.frames && nudges(game, IN_DELAY)) when.seconds += 1e-12;
+        event.idle = nudges(game, IN_DELAYED);
         count(game, event.kind, weft_writer_delay(writer, when, type, &event, sizeof event));
     } else if (choice == 4 && has(game, REPEATS) && !roll(dice, 3)) {
         weft_writer_repeat(writer, when, type, &event, sizeof event);
@@ -144,6 +155,7 @@ static void put_request(Game *game, weft_writer *writer, uint64_t *dice) {
     weft_part part = {weft_typeof(Event), &value};
     uint32_t choice = objects.count ? roll(dice, 5) : 0;
     weft_object object = choice ? objects.objects[roll(dice, (uint32_t)objects.count)] : 0;
+    value.idle = choice != 2 && choice != 4 && nudges(game, IN_PART);
     if (choice < 2)
         weft_spawn(game->scene, writer, .name = choice ? "named" : NULL, .parts = WEFT_PARTS(part));
     if (choice == 2) weft_object_destroy(game->scene, writer, object);
@@ -249,8 +261,10 @@ static weft_verdict on_event(const Event *event, weft_writer *writer, void *user
     if (event->kind < ACCOUNTED) game->world.owed[event->kind]--;
     if (event->kind == OWNED) REQUIRE(game->unreleased[((const Owned *)event)->token]);
     for (size_t i = 0; event->kind == NOTE && sizeof(Note) + 4 * i < size; i++)
-        absorb(game, ((const Note *)event)->words[i]);
+        absorb(game, ((const Note *)event)->words[i] % 4);
     absorb_event(game, event);
+    if (nudges(game, IN_AMENDMENT))
+        ((Event *)weft_event_amend(weft_writer_event(writer), NULL))->idle = 1;
     if (event->value % 2) act(game, writer);
     return event->value % 11 ? WEFT_HANDLED : WEFT_IGNORED;
 }

@@ -123,8 +123,7 @@ static void play_with_rollback(Script script, Machine machine, const Course *pla
     bool misled[STEPS + 1] = {0};
     Game *game = game_open(script, machine);
     weft_recorder *recorder;
-    REQUIRE(!weft_recorder_create(game->bus, &(weft_recorder_desc){.path = path, .lossless = true},
-                                  &recorder));
+    REQUIRE(!weft_recorder_create(game->bus, &(weft_recorder_desc){.path = path}, &recorder));
     for (uint32_t first_wrong = STEPS, rewinds = 12; game->step < STEPS;) {
         uint32_t step = game->step;
         REQUIRE(take_snapshot(game, &history[step]));

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-WEFT_DEFINE(Note);
-WEFT_DEFINE(Other);
-WEFT_DEFINE(Spark, .batched = true);
-WEFT_DEFINE(Ash, .batched = true);
-WEFT_DEFINE(Alarm, .critical = true);
+WEFT_DEFINE(Note, .fields = WEFT_FIELDS(Note, value));
+WEFT_DEFINE(Other, .fields = WEFT_FIELDS(Other, value));
+WEFT_DEFINE(Spark, .fields = WEFT_FIELDS(Spark, value), .batched = true);
+WEFT_DEFINE(Ash, .fields = WEFT_FIELDS(Ash, value), .batched = true);
+WEFT_DEFINE(Alarm, .fields = WEFT_FIELDS(Alarm, value), .critical = true);
 WEFT_DEFINE(Stranger);
 WEFT_DEFINE(Ping);
 

@@ -1,4 +1,5 @@
-// The files of format version 2 in tests/data must open in every later release.
+// The files in tests/data must open in every later release.
+#include "bare_world.h"
 #include "pinned_world.h"
 #include "rig.h"
 
@@ -71,4 +72,51 @@ TEST(formats, version_2_files_still_open) {
         weft_scene_restore(world.scene, bytes, read_file(DATA "scene-1.bin", bytes, sizeof bytes)));
     CHECK_OK(weft_bus_rewind(bus, bytes, read_file(DATA "state-2.bin", bytes, sizeof bytes)));
     check_pinned_ending(world);
+}
+
+WEFT_DEFINE(Gem, .fields = WEFT_FIELDS(Gem, value, weight));
+WEFT_DEFINE(Ring, .fields = WEFT_FIELDS(Ring, size, value, WEFT_SKIP(owner)));
+
+static weft_scene *open_bare_world(bool described) {
+    weft_type gem = {.name = "Gem", .size = sizeof(Gem), .alignment = _Alignof(Gem)};
+    weft_type ring = {.name = "Ring", .size = sizeof(Ring), .fields = WEFT_FIELDS(Ring, value)};
+    weft_type *types[] = {described ? weft_typeof(Gem) : &gem,
+                          described ? weft_typeof(Ring) : &ring};
+    weft_scene *scene;
+    weft_reader *reader;
+    rig_open(NULL);
+    weft_scene_create(bus, &scene);
+    for (size_t i = 0; i < COUNT(types); i++) {
+        CHECK_OK(weft_scene_register(scene, types[i]));
+        note_down_all(types[i]);
+    }
+    weft_reader_create(bus, types[0], NULL, &reader);
+    return scene;
+}
+
+TEST(formats, old_saves_of_undescribed_types_load_as_they_are_and_once_those_are_described) {
+    static unsigned char bytes[4096];
+    for (int way = 0; way < 4; way++) {
+        weft_scene *scene = open_bare_world(way / 2);
+        const char *state = way % 2 ? DATA "bare-state-2.bin" : DATA "bare-state-1.bin";
+        CHECK_OK(weft_bus_restore(bus, bytes, read_file(state, bytes, sizeof bytes)));
+        for (int frame = 0; frame < 2; frame++) CHECK_OK(end_frame().result);
+        CHECK_SEEN("11 7 12");
+        CHECK_OK(weft_scene_restore(scene, bytes,
+                                    read_file(DATA "bare-scene-1.bin", bytes, sizeof bytes)));
+        weft_view gems = weft_scene_components(scene, weft_bus_find_type(bus, "Gem"));
+        CHECK(gems.count == 3 && ((const Gem *)gems.values)[2].value == 2);
+    }
+}
+
+TEST(formats, old_recordings_replay_once_their_types_are_described) {
+    const char *files[] = {DATA "bare-1.weft", DATA "bare-2.weft"};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        weft_scene *scene = open_bare_world(true);
+        CHECK_OK(weft_replay_create(bus, files[i], &replay));
+        while (weft_replay_next(replay, &(double){0})) play_bare_frame(bus, scene, false);
+        CHECK_OK(weft_replay_result(replay));
+        CHECK_SEEN("100 101 10 102");
+    }
+    replay = NULL;
 }

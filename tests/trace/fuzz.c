@@ -16,8 +16,7 @@ static void use_frame(Frame frame) {
         weft_payload_text(entry.seen.type, entry.seen.payload, entry.seen.size, text, sizeof text);
         if (strchr(text, '\x1b') || strchr(weft_printable_(entry.seen.type->name, text), '\n'))
             abort();
-        if (previous.seen.payload &&
-            !weft_changed_field_(previous.seen.type, entry.seen.type, false))
+        if (previous.seen.payload && !weft_changed_field_(previous.seen.type, entry.seen.type))
             weft_differing_field_(&previous, &entry);
         previous = entry;
     }

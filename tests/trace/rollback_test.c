@@ -74,7 +74,7 @@ static void open_game(void) {
 
 static void start_recording(uint32_t last_frames) {
     open_game();
-    weft_recorder_desc desc = {last_frames ? NULL : path, last_frames, true, NULL, NULL};
+    weft_recorder_desc desc = {last_frames ? NULL : path, last_frames, NULL, NULL};
     CHECK_OK(weft_recorder_create(bus, &desc, &recorder));
 }
 

@@ -57,8 +57,6 @@ static uint64_t hash_of(uint8_t padding, uint32_t value, uint32_t cosmetic) {
     while (cosmetic--) weft_post(bus, Ash, cosmetic);
     weft_publish(writer, Note, value);
     end_frame();
-    CHECK_TEXT(weft_hasher_left_out(hasher, 0)->name, "Note");
-    CHECK(!weft_hasher_left_out(hasher, 1));
     uint64_t hash = weft_hasher_value(hasher);
     weft_hasher_destroy(hasher);
     return hash;
@@ -127,7 +125,7 @@ TEST(replay, stops_at_the_first_difference_and_shows_both) {
 }
 
 TEST(replay, names_a_type_and_field_whose_layout_has_changed) {
-    weft_typeof(Padded)->fields = WEFT_FIELDS(Padded, small, text);
+    weft_typeof(Padded)->fields = WEFT_FIELDS(Padded, small, WEFT_SKIP(value), text);
     open_world(1);
     CHECK_EQ(replay(DATA "format-1.weft"), WEFT_CONFLICT);
     CHECK(strstr(last_message, "(Padded): the field value has changed"));
@@ -266,68 +264,6 @@ TEST(recorder, every_cut_is_named_and_leaves_the_whole_chunks_before_it) {
     close(file);
 }
 
-TEST(recorder, gives_back_the_memory_of_a_large_frame) {
-    const weft_recorder_desc descs[] = {{.path = "/dev/null", .lossless = true},
-                                        {.last_frames = 3}};
-    for (size_t i = 0; i < COUNT(descs); i++) {
-        weft_recorder *recorder;
-        CHECK_OK(weft_recorder_create(bus, &descs[i], &recorder));
-        size_t before = heap.live_bytes;
-        for (int n = 0; n < 300; n++) memset(weft_emplace(writer, Note, 32000), n, 32000);
-        CHECK_OK(end_frame().result);
-        CHECK(heap.live_bytes > before + (9 << 20));
-        // A chunk is the writing thread's until it is on the disk, however long that takes.
-        for (int frame = 0; heap.live_bytes > before + (1 << 20); frame++, sched_yield()) {
-            CHECK(frame < (descs[i].path ? 10000000 : 512));
-            end_frame();
-        }
-        CHECK_OK(weft_recorder_destroy(recorder));
-    }
-}
-
-static int pipe_end;
-static FILE *copy;
-
-static void drain_pipe(size_t number) {
-    (void)number;
-    char bytes[4096];
-    for (ssize_t count; (count = read(pipe_end, bytes, sizeof bytes)) > 0;)
-        fwrite(bytes, 1, (size_t)count, copy);
-}
-
-static weft_result noisy_frame(void) {
-    for (uint64_t i = 0, state = weft_bus_frame(bus); i < 20; i++) {
-        uint32_t *words = (uint32_t *)weft_emplace(writer, Ash, 32000);
-        for (size_t k = 0; k < 8000; k++) words[k] = (uint32_t)random_next(&state);
-    }
-    return end_frame().result;
-}
-
-TEST(recorder, a_stalled_disk_leaves_a_gap_and_never_stalls_the_game) {
-    make_path();
-    CHECK_EQ(mkfifo(path, 0600), 0);
-    pipe_end = open(path, O_RDONLY | O_NONBLOCK);
-    weft_recorder *recorder;
-    CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path}, &recorder));
-    while (noisy_frame() != WEFT_FULL) CHECK(weft_bus_frame(bus) < 100);
-    unlink(path);
-    copy = fopen(path, "wb");
-    fcntl(pipe_end, F_SETFL, 0);
-    threads_start(1, drain_pipe);
-    CHECK_EQ(weft_recorder_destroy(recorder), WEFT_FULL);
-    threads_join();
-    fclose(copy);
-
-    rig_open(NULL);
-    weft_replay *again;
-    weft_replay_create(bus, path, &again);
-    for (double dt; weft_replay_next(again, &dt);) noisy_frame();
-    CHECK(weft_replay_result(again) == WEFT_DAMAGED);
-    CHECK(strstr(last_message, "a gap"));
-    CHECK(weft_bus_frame(bus) > 0);
-    weft_replay_destroy(again);
-}
-
 static void record_frames(int count) {
     weft_recorder *recorder;
     make_path();
@@ -372,36 +308,4 @@ TEST(replay, only_from_outside_can_a_payload_that_owns_memory_not_be_replayed) {
         CHECK_EQ(replay_all(), outside ? WEFT_CONFLICT : WEFT_OK);
     }
     CHECK_LOGGED(WEFT_CONFLICT, "weft_replay", "Padded");
-}
-
-typedef struct Inner {
-    uint8_t small;
-    uint64_t large;
-} Inner;
-WEFT_DESCRIBE(Inner, small, large);
-
-typedef struct Outer {
-    uint8_t first;
-    Inner inner;
-    uint32_t count;
-    float amount;
-} Outer;
-
-TEST(hasher, it_names_a_type_whose_list_leaves_out_more_than_padding) {
-    weft_type whole = {.name = "Whole",
-                       .size = sizeof(Outer),
-                       .fields = WEFT_FIELDS(Outer, first, (Inner, inner), count, amount)};
-    weft_type holed = {.name = "Holed",
-                       .size = sizeof(Outer),
-                       .fields = WEFT_FIELDS(Outer, first, (Inner, inner), amount)};
-    weft_hasher *hasher;
-    weft_hasher_create(bus, &hasher);
-    weft_type *types[] = {&whole, &holed};
-    for (size_t i = 0; i < COUNT(types); i++) {
-        CHECK_OK(weft_bus_register(bus, types[i], sizeof(Outer), 0));
-        weft_bus_send(bus, types[i], &(Outer){0}, sizeof(Outer));
-    }
-    CHECK_TEXT(weft_hasher_left_out(hasher, 0)->name, "Holed");
-    CHECK(!weft_hasher_left_out(hasher, 1));
-    weft_hasher_destroy(hasher);
 }

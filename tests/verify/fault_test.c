@@ -63,7 +63,10 @@ static void see_release(void *payload, void *user) {
 }
 
 static void use_systems(void) {
-    weft_type keyed = {.name = "Keyed", .size = 4, .key = {"thing", 0, 4}};
+    weft_type keyed = {.name = "Keyed",
+                       .size = 4,
+                       .fields = (weft_field[]){{"all", WEFT_U32, 0, 0}, {0}},
+                       .key = {"thing", 0, 4}};
     weft_reader *reader;
     RETRY(weft_bus_register(bus, &keyed, 4, 0));
     RETRY(weft_reader_create(bus, &keyed, &(weft_reader_desc){.parts = 3, .name = "r"}, &reader));
@@ -169,8 +172,10 @@ TEST(faults, a_restore_that_does_not_fit_leaves_the_bus_as_it_was) {
     static unsigned char saved[2 << 20];
     for (int delayed = 0; delayed < 2; delayed++) {
         rig_open(&(weft_bus_desc){.memory_bytes = 1 << 20});
+        weft_type large = {.name = "Large", .fields = (weft_field[]){{"rest", WEFT_U8, 0, 0}, {0}}};
+        weft_bus_register(bus, &large, 0, 0);
         for (int i = 0; i < 20; i++)
-            weft_writer_delay(writer, weft_in_frames(1, 0), weft_typeof(Note), saved, 30000);
+            weft_writer_delay(writer, weft_in_frames(1, 0), &large, saved, 30000);
         if (delayed) end_frame();
         size_t size;
         CHECK_OK(weft_bus_save(bus, saved, sizeof saved, &size));

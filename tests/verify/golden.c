@@ -21,7 +21,7 @@ WEFT_DECLARE(Cell);
 WEFT_DECLARE(Poke);
 WEFT_DECLARE(Dust);
 WEFT_DECLARE(Echo);
-WEFT_DEFINE(Cell);
+WEFT_DEFINE(Cell, .fields = WEFT_FIELDS(Cell, object, energy));
 WEFT_DEFINE(Poke, .fields = WEFT_FIELDS(Poke, object, energy));
 WEFT_DEFINE(Dust, .batched = true, .fields = WEFT_FIELDS(Dust, object, energy));
 WEFT_DEFINE(Echo, .keep_last = 2, .fields = WEFT_FIELDS(Echo, object, energy),
@@ -76,8 +76,7 @@ static bool run(uint32_t threads) {
     }
 #ifdef RECORDING
     weft_recorder *recorder;
-    if (weft_recorder_create(bus, &(weft_recorder_desc){.path = RECORDING, .lossless = true},
-                             &recorder))
+    if (weft_recorder_create(bus, &(weft_recorder_desc){.path = RECORDING}, &recorder))
         return false;
 #endif
     hash = 1;

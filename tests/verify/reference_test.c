@@ -387,11 +387,13 @@ static void count_release(void *payload, void *user) {
 }
 
 static void open_bus(void) {
+    static const weft_field tailed[] = {
+        WEFT_FIELD(Pair, value), WEFT_FIELD(Pair, key), {"rest", WEFT_U8, sizeof(Pair), 0}, {0}};
     rig_open(&(weft_bus_desc){.memory_bytes = 4 << 20, .max_waves = REFERENCE_WAVES});
     for (size_t i = TYPE_COUNT; i--;) {
         types[i] = (weft_type){.name = TYPES[i].name,
                                .size = sizeof(Pair),
-                               .fields = weft_typeof(Pair)->fields,
+                               .fields = recorded ? weft_typeof(Pair)->fields : tailed,
                                .batched = TYPES[i].batched,
                                .command = TYPES[i].command,
                                .keep_last = TYPES[i].keep_last};
@@ -463,8 +465,7 @@ TEST(reference, recorded_programs_with_detours_agree_with_it_and_replay) {
         weft_recorder *recorder;
         open_bus();
         CHECK_OK(weft_hasher_create(bus, &hasher));
-        CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path, .lossless = true},
-                                      &recorder));
+        CHECK_OK(weft_recorder_create(bus, &(weft_recorder_desc){.path = path}, &recorder));
         run_really();
         uint64_t hash = weft_hasher_value(hasher);
         CHECK_OK(weft_recorder_destroy(recorder));

@@ -149,8 +149,7 @@ int main(int argc, char **argv) {
                    {"markup", markup}, {"crowd", crowd},  {"nothing", nothing}};
     weft_recorder *recorder;
     if (argc != 3 || weft_bus_create(&(weft_bus_desc){.memory_bytes = 1 << 20}, &bus) ||
-        weft_recorder_create(bus, &(weft_recorder_desc){.path = argv[2], .lossless = true},
-                             &recorder))
+        weft_recorder_create(bus, &(weft_recorder_desc){.path = argv[2]}, &recorder))
         return 1;
     weft_register(bus, Hit);
     weft_register(bus, Hurt);

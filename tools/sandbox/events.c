@@ -21,10 +21,11 @@ WEFT_DEFINE(Thaw, .fields = WEFT_FIELDS(Thaw, who));
 WEFT_DEFINE(SpawnWave, .command = true, .fields = WEFT_FIELDS(SpawnWave, number));
 WEFT_DEFINE(Aim, .keep_last = 1, .categories = WEFT_CATEGORY_INPUT,
             .fields = WEFT_FIELDS(Aim, direction.x, direction.y));
-WEFT_DEFINE(FloorLoaded);
-WEFT_DEFINE(Body);
-WEFT_DEFINE(Shield);
-WEFT_DEFINE(Chill);
+WEFT_DEFINE(FloorLoaded, .fields = WEFT_FIELDS(FloorLoaded, pixels));
+WEFT_DEFINE(Body, .fields = WEFT_FIELDS(Body, at.x, at.y, velocity.x, velocity.y, health, kind,
+                                        flash, chilled));
+WEFT_DEFINE(Shield, .fields = WEFT_FIELDS(Shield, strength));
+WEFT_DEFINE(Chill, .fields = WEFT_FIELDS(Chill, WEFT_SKIP(debuff)));
 
 bool events_register(weft_bus *bus, weft_scene *scene) {
     bool failed =

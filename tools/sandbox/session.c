@@ -77,7 +77,7 @@ static bool seek(Session *session, uint64_t frame) {
 
 bool session_begin(Session *session) {
     const Options *options = &session->options;
-    weft_recorder_desc recording = {.path = options->record, .lossless = options->headless};
+    weft_recorder_desc recording = {.path = options->record};
     return (options->seek < 0 || seek(session, (uint64_t)options->seek)) &&
            (!options->rollback ||
             sync_test_start(&session->sync_test, session->game, (uint64_t)options->rollback)) &&

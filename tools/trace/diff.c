@@ -19,7 +19,7 @@ const char *how_events_differ(const Entry *a, const Entry *b, const weft_field *
     *field = NULL;
     if (!a || !b) return "one frame has more events";
     if (strcmp(a->seen.type->name, b->seen.type->name) != 0) return "the types differ";
-    *field = weft_changed_field_(a->seen.type, b->seen.type, false);
+    *field = weft_changed_field_(a->seen.type, b->seen.type);
     if (*field) return "the layouts differ in field ";
     *field = weft_differing_field_(a, b);
     return *field ? "the values differ in field " : NULL;

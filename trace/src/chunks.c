@@ -9,7 +9,7 @@
 #include <zstd.h>
 
 static bool read_bytes(Chunks *chunks, void *into, size_t size) {
-    size_t count = fread(into, 1, size, chunks->file);
+    size_t count = weft_file_read(chunks->file, into, size);
     chunks->offset += count;
     return count == size;
 }
@@ -165,8 +165,9 @@ static Step follow_header(Chunks *chunks, Contents **contents) {
     if (header->kind == CHUNK_OPEN) return cut_short(chunks);
     if (header->kind != CHUNK_END) return damage(chunks, start, "a chunk is of an unknown kind");
     chunks->ended = true;
-    return getc(chunks->file) == EOF ? STEP_END
-                                     : damage(chunks, chunks->offset, "bytes follow the end mark");
+    return !weft_file_read(chunks->file, &(char){0}, 1)
+               ? STEP_END
+               : damage(chunks, chunks->offset, "bytes follow the end mark");
 }
 
 Step weft_chunks_next(Chunks *chunks, Contents **contents) {

@@ -3,10 +3,11 @@
 
 #include "parse.h"
 
-/// The first field that is not the same in both types, from whichever has it; or NULL. With
-/// `exactly`, offsets count too.
-WEFT_API const weft_field *weft_changed_field_(const weft_type *a, const weft_type *b,
-                                               bool exactly);
+/// The first field that is not the same in both types, from whichever has it; or NULL.
+WEFT_API const weft_field *weft_changed_field_(const weft_type *a, const weft_type *b);
+
+/// The first of the old type's fields that the other does not have in the same place, or NULL.
+const weft_field *weft_lost_field(const weft_type *old, const weft_type *now);
 
 /// The first field whose values differ, or NULL. The types must have no changed field.
 WEFT_API const weft_field *weft_differing_field_(const Entry *a, const Entry *b);

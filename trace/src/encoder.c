@@ -1,11 +1,11 @@
-// Writes observations as the records of docs/formats.md.
 #include "encoder.h"
 
-#include <weft/release.h>
 #include <weft/state.h>
 
 enum {
-    EVENT_BYTES = 64, // At most, without the payload.
+    EVENT_BYTES = 64,      // At most, without the payload.
+    PIECE_BYTES = 1 << 20, // A frame is cut when it has grown so large.
+    MOST_FRAME_BYTES = MAX_CHUNK_BYTES - (1 << 20),
 };
 
 #define PUT(at, T, value) put(at, &(T){(T)(value)}, sizeof(T))
@@ -14,60 +14,121 @@ static inline unsigned char *put(unsigned char *at, const void *bytes, size_t si
     return (unsigned char *)memcpy(at, bytes, size) + size;
 }
 
-static bool grow(Encoder *encoder, Bytes *bytes, size_t more) {
-    encoder->failed = encoder->failed || bytes->count + more > MAX_CHUNK_BYTES ||
-                      !array_make_room(weft_bus_allocator(encoder->bus), bytes, more);
-    return !encoder->failed;
+static unsigned char *put_name(unsigned char *at, const char *name) {
+    return put(at, name, strlen(name) + 1);
+}
+
+static const weft_allocator *allocator_of(const Encoder *encoder) {
+    return weft_bus_allocator(encoder->life.bus);
 }
 
 // The end of the bytes, with `more` free behind it, or NULL.
 static inline unsigned char *room(Encoder *encoder, Bytes *bytes, size_t more) {
-    if (bytes->count + more > bytes->room.capacity && !grow(encoder, bytes, more)) return NULL;
-    return bytes->at + bytes->count;
+    if (bytes->count + more > bytes->room.capacity)
+        encoder->failed = encoder->failed || bytes->count + more > MAX_CHUNK_BYTES ||
+                          !array_make_room(allocator_of(encoder), bytes, more);
+    room_holds(&bytes->room, bytes->count + more); // For the next trim.
+    return encoder->failed ? NULL : bytes->at + bytes->count;
 }
 
-static void took(Encoder *encoder, const unsigned char *end) {
-    encoder->chunk->bytes.count = (size_t)(end - encoder->chunk->bytes.at);
+static void took(Bytes *bytes, const unsigned char *end) {
+    bytes->count = (size_t)(end - bytes->at);
+    assert(bytes->count <= bytes->room.capacity);
 }
 
-static void begin_part(Encoder *encoder) {
-    encoder->in_part = true;
-    encoder->place = (Place){0};
-    encoder->agent = 0;
-    encoder->last.flags_at = 0;
-    encoder->flags_at[0].count = encoder->flags_at[1].count = 0;
-    if (room(encoder, &encoder->chunk->bytes, PART_HEADER_BYTES))
-        encoder->chunk->bytes.count += PART_HEADER_BYTES;
-}
-
-static void describe(Encoder *encoder, Known *known) {
-    const weft_type *type = known->type;
-    if (!known->chunk) known->wanted = !encoder->filter || encoder->filter(type, encoder->user);
-    known->chunk = encoder->chunk_number;
+static void describe_type(Encoder *encoder, Known *known, const weft_type *type) {
+    *known =
+        (Known){encoder->type_count, true, !encoder->filter || encoder->filter(type, encoder->user),
+                weft_type_is_dense_(type)};
+    if (!known->wanted) return;
     size_t bytes = 2 * (WEFT_MAX_NAME_BYTES + 8);
     for (const weft_field *field = type->fields; field && field->name; field++)
         bytes += strlen(field->name) + 6;
-    unsigned char *at = known->wanted ? room(encoder, &encoder->chunk->bytes, bytes) : NULL;
+    unsigned char *at = room(encoder, &encoder->glossary, bytes);
+    known->met = at;
     if (!at) return;
-    known->number = encoder->type_count++;
-    at = put(PUT(at, uint16_t, RECORD_TYPE), type->name, strlen(type->name) + 1);
-    at = PUT(at, uint16_t, type->size);
+    at = PUT(put_name(PUT(at, uint16_t, RECORD_TYPE), type->name), uint16_t, type->size);
     for (const weft_field *field = type->fields; field && field->name; field++) {
-        at = PUT(put(at, field->name, strlen(field->name) + 1), uint8_t, field->kind);
+        if (field->kind == WEFT_SKIPPED) continue;
+        at = PUT(put_name(at, field->name), uint8_t, field->kind);
         at = PUT(PUT(at, uint16_t, field->offset), uint16_t, field->size);
     }
     at = PUT(at, uint8_t, 0);
     if (type->key.size)
         at = PUT(PUT(PUT(at, uint16_t, RECORD_KEY), uint16_t, type->key.offset), uint8_t,
                  type->key.size);
-    took(encoder, at);
+    took(&encoder->glossary, at);
+    encoder->type_count++;
 }
 
-static inline const Known *meet(Encoder *encoder, const weft_type *type) {
-    if (!encoder->in_part) begin_part(encoder);
-    Known *known = catalog_find(&encoder->catalog, type);
-    if (known->chunk != encoder->chunk_number) describe(encoder, known);
-    return known;
+static inline Known meet(Encoder *encoder, const weft_type *type) {
+    Known *known = &encoder->known[type->id_];
+    if (!known->met) describe_type(encoder, known, type);
+    return *known;
+}
+
+static void name_agents(Encoder *encoder) {
+    uint32_t count = weft_bus_agent_count_(encoder->life.bus);
+    for (uint32_t number = 1; count != encoder->agent_count && number < WEFT_AGENTS_; number++) {
+        weft_agent_ agent =
+            encoder->named[number] ? (weft_agent_){0} : weft_bus_agent_(encoder->life.bus, number);
+        if (!agent.name) continue;
+        unsigned char *at = room(encoder, &encoder->glossary, 2 * (WEFT_MAX_NAME_BYTES + 8));
+        if (!at) return;
+        at = PUT(PUT(at, uint16_t, RECORD_AGENT), uint16_t, number);
+        took(&encoder->glossary, put_name(put_name(at, agent.name), agent.handles));
+        encoder->named[number] = true;
+    }
+    encoder->agent_count = count;
+}
+
+static void begin_part(Encoder *encoder) {
+    if (encoder->in_part) return;
+    encoder->in_part = true;
+    encoder->place = (Place){0};
+    encoder->agent = 0;
+    if (room(encoder, &encoder->chunk.bytes, PART_HEADER_BYTES))
+        encoder->chunk.bytes.count += PART_HEADER_BYTES;
+}
+
+// Writes the header of the part at hand, and notes that in `chunk`.
+static void head_part(Encoder *encoder, Chunk *chunk, PartHeader header) {
+    header.number = encoder->frame;
+    header.record_bytes = chunk->bytes.count - encoder->part_start - PART_HEADER_BYTES;
+    move_part_header(
+        &(Stream){.out = chunk->bytes.at + encoder->part_start, .end = PART_HEADER_BYTES}, &header,
+        FORMAT_VERSION);
+    weft_chunk_note(chunk, header.number, header.number, 1U << header.ending);
+}
+
+static void end_part(Encoder *encoder, PartHeader header) {
+    Chunk *chunk = &encoder->chunk;
+    begin_part(encoder);
+    name_agents(encoder);
+    encoder->failed |= chunk->bytes.count + encoder->glossary.count >
+                       MAX_CHUNK_BYTES - CHUNK_BYTES - PART_HEADER_BYTES;
+    if (!encoder->failed) head_part(encoder, chunk, header);
+    encoder->part_start = chunk->bytes.count;
+    encoder->frame = weft_bus_frame(encoder->life.bus);
+    encoder->in_part = false;
+}
+
+// Passes the whole parts on. What follows them needs them, if that is the rest of their events.
+static void pass_parts_on(Encoder *encoder) {
+    assert(!encoder->in_part);
+    if (!encoder->spool || encoder->failed) return;
+    encoder->failed = !weft_spool_put(encoder->spool, &encoder->glossary, &encoder->chunk);
+    chunk_empty(&encoder->chunk);
+    encoder->chunk.begins_midway = encoder->eventful;
+    encoder->part_start = 0;
+}
+
+// For when no event has a verdict to come.
+static void cut_if_large(Encoder *encoder) {
+    encoder->awaiting[0].flags_at.count = encoder->awaiting[1].flags_at.count = 0;
+    if (!encoder->spool || encoder->chunk.bytes.count < PIECE_BYTES) return;
+    end_part(encoder, (PartHeader){.ending = ENDS_IN_SAVE});
+    pass_parts_on(encoder);
 }
 
 static unsigned char *put_place(Encoder *encoder, unsigned char *at) {
@@ -76,214 +137,145 @@ static unsigned char *put_place(Encoder *encoder, unsigned char *at) {
     return stream.out + stream.at;
 }
 
-// Bytes outside the fields may be stale, so they are kept only where a replay will need them.
-static unsigned char *put_fields(unsigned char *at, const weft_type *type,
-                                 const unsigned char *payload, size_t size) {
-    memset(at, 0, size);
-    for (const weft_field *field = type->fields; field && field->name; field++)
-        memcpy(at + field->offset, payload + field->offset, weft_field_bytes(field, payload, size));
-    return at + size;
+// Returns whether a replay can feed the copy.
+static bool put_values(Encoder *encoder, unsigned char *at, const weft_type *type,
+                       const void *payload, size_t size, bool all_chars) {
+    bool whole = weft_bus_copy_values_(encoder->life.bus, type, at, payload, size, all_chars);
+    if (!whole) weft_bus_check_described_(encoder->life.bus, type, payload, size, "weft_recorder");
+    return whole;
 }
 
-static unsigned char *put_payload(const Encoder *encoder, unsigned char *at, const weft_type *type,
-                                  const void *payload, size_t size, bool whole) {
-    return (whole || !type->fields) && !weft_bus_is_owning(encoder->bus, type)
-               ? put(at, payload, size)
-               : put_fields(at, type, payload, size);
-}
-
-// Keeps the place of the last event's flags, whose verdict has not come before the next event.
-static void defer_verdict(Encoder *encoder) {
-    Bytes *table = &encoder->flags_at[encoder->last.cosmetic];
-    size_t at = (size_t)encoder->last.index * sizeof(uint32_t);
-    if (at < table->count || !room(encoder, table, at + sizeof(uint32_t) - table->count)) return;
-    memset(table->at + table->count, 0, at - table->count);
-    table->count = (size_t)(PUT(table->at + at, uint32_t, encoder->last.flags_at) - table->at);
-}
-
-// A vote for the chunk's usual length of a record. One that breaks a run outweighs many in it.
-static void vote(Chunk *chunk, size_t bytes, size_t count) {
-    chunk->votes += (bytes == chunk->row_bytes ? 1 : -4) * (int64_t)count;
-    if (chunk->votes >= 0) return;
-    chunk->row_bytes = bytes;
-    chunk->votes = (int64_t)count - 1;
-}
-
-// Writes an event's type and flags, and notes where its verdict goes.
-static inline unsigned char *put_head(Encoder *encoder, unsigned char *at, const Known *known,
-                                      const weft_observation *seen, unsigned flags) {
-    encoder->place.indexes[seen->cosmetic]++;
-    encoder->last =
-        (Awaiting){seen->index, (uint32_t)(at + 2 - encoder->chunk->bytes.at), seen->cosmetic};
-    flags |= seen->origin | (seen->cosmetic ? EVENT_COSMETIC : 0U);
-    return PUT(PUT(at, uint16_t, known->number), uint8_t, flags);
-}
-
-static inline bool is_next(const Place *place, const weft_observation *seen) {
-    return place->dispatch == seen->dispatch && place->wave == seen->wave &&
-           place->indexes[seen->cosmetic] == seen->index;
-}
-
-void weft_encoder_event(const weft_observation *seen, void *user) {
-    Encoder *encoder = user;
-    const Known *known = meet(encoder, seen->type);
+// Returns where its flags lie, and moves `*end` behind it.
+static inline unsigned char *put_event(Encoder *encoder, unsigned char **end, Known known,
+                                       const weft_sighting_ *seen, bool moved) {
+    unsigned char *at = *end;
+    uint64_t *index = &encoder->place.indexes[seen->cosmetic];
+    moved |= *index != seen->index;
+    *index = seen->index;
+    if (moved) at = put_place(encoder, at);
+    ++*index;
+    uint32_t agent = 0;
+    weft_cause cause =
+        seen->cause ? weft_cause_of_(seen->cause, encoder->frame, &agent) : (weft_cause){0};
+    if (encoder->agent != agent)
+        at = PUT(PUT(at, uint16_t, RECORD_BY), uint16_t, encoder->agent = agent);
     size_t size = seen->size;
-    unsigned char *start =
-        known->wanted ? room(encoder, &encoder->chunk->bytes, EVENT_BYTES + size) : NULL;
-    unsigned char *at = start;
-    if (!start) return;
-    if (!is_next(&encoder->place, seen)) {
-        encoder->place.dispatch = seen->dispatch;
-        encoder->place.wave = seen->wave;
-        encoder->place.indexes[seen->cosmetic] = seen->index;
-        at = put_place(encoder, at);
-    }
-    if (encoder->agent != seen->agent_)
-        at = PUT(PUT(at, uint16_t, RECORD_BY), uint16_t, encoder->agent = seen->agent_);
-    if (encoder->last.flags_at) defer_verdict(encoder);
     bool sized = size != seen->type->size;
-    at = put_head(encoder, at, known, seen,
-                  (seen->cause.known ? EVENT_CAUSE : 0U) | (sized ? EVENT_SIZE : 0U));
-    if (seen->cause.known) {
-        at = PUT(PUT(at, uint32_t, seen->frame - seen->cause.frame), uint32_t, seen->cause.index);
-        at = PUT(at, uint8_t,
-                 (seen->cause.batch ? CAUSE_BATCH : 0) |
-                     (seen->cause.cosmetic ? CAUSE_COSMETIC : 0));
+    unsigned char *flags = PUT(at, uint16_t, known.number);
+    at = PUT(flags, uint8_t,
+             seen->origin | seen->cosmetic * EVENT_COSMETIC | cause.known * EVENT_CAUSE |
+                 sized * EVENT_SIZE | seen->verdict << EVENT_VERDICT_SHIFT);
+    if (cause.known) {
+        at = PUT(PUT(at, uint32_t, encoder->frame - cause.frame), uint32_t, cause.index);
+        at = PUT(at, uint8_t, cause.batch * CAUSE_BATCH | cause.cosmetic * CAUSE_COSMETIC);
     }
     if (sized) at = PUT(at, uint16_t, size);
-    at = known->dense && !sized ? put(at, seen->payload, size)
-                                : put_payload(encoder, at, seen->type, seen->payload, size, false);
-    vote(encoder->chunk, (size_t)(at - start), 1);
-    took(encoder, at);
+    if (known.dense && !sized)
+        copy_small(at, seen->payload, size);
+    else
+        put_values(encoder, at, seen->type, seen->payload, size, false);
+    *end = at + size;
+    return flags;
 }
 
-void weft_encoder_verdict(const weft_observation *seen, void *user) {
+static void put_sightings(const weft_sightings_ *all, void *user) {
     Encoder *encoder = user;
-    const Bytes *table = &encoder->flags_at[seen->cosmetic];
-    uint32_t offset = 0;
-    if (encoder->last.flags_at && encoder->last.index == seen->index &&
-        encoder->last.cosmetic == seen->cosmetic) {
-        offset = encoder->last.flags_at;
-        encoder->last.flags_at = 0;
-    } else if (seen->index < table->count / sizeof offset)
-        memcpy(&offset, table->at + seen->index * sizeof offset, sizeof offset);
-    if (offset) encoder->chunk->bytes.at[offset] |= (uint8_t)(seen->verdict << EVENT_VERDICT_SHIFT);
+    Bytes *bytes = &encoder->chunk.bytes;
+    if (all->after_verdicts) cut_if_large(encoder);
+    begin_part(encoder);
+    size_t most = all->count * EVENT_BYTES;
+    for (size_t i = 0; i < all->count; i++) most += all->at[i].size;
+    for (Awaiting *awaiting = encoder->awaiting; awaiting != encoder->awaiting + 2; awaiting++)
+        encoder->failed |= !array_make_room(allocator_of(encoder), &awaiting->flags_at, all->count);
+    unsigned char *const start = room(encoder, bytes, most), *at = start;
+    if (!start) return;
+    bool moved = encoder->place.dispatch != all->dispatch || encoder->place.wave != all->wave;
+    for (const weft_sighting_ *seen = all->at; seen != all->at + all->count; seen++) {
+        Known known = meet(encoder, seen->type);
+        Awaiting *awaiting = &encoder->awaiting[seen->cosmetic];
+        uint32_t offset = 0;
+        if (known.wanted) {
+            if (moved) encoder->place.dispatch = all->dispatch, encoder->place.wave = all->wave;
+            offset = (uint32_t)(put_event(encoder, &at, known, seen, moved) - bytes->at);
+            moved = false;
+        }
+        if (!awaiting->flags_at.count) awaiting->first_index = seen->index;
+        awaiting->flags_at.at[awaiting->flags_at.count++] = offset;
+    }
+    encoder->eventful |= at != start;
+    chunk_vote(&encoder->chunk, (size_t)(at - start) / all->count, (int64_t)all->count);
+    took(bytes, at);
 }
 
-// Most events come from jobs, and after the first need nothing but a head and a copy.
-static bool put_rest_plainly(Encoder *encoder, const weft_series_ *series) {
-    const weft_observation *first = &series->first;
-    const Known *known = catalog_find(&encoder->catalog, first->type);
-    size_t size = first->size, count = series->count - 1;
-    if (!known->wanted) return true;
-    if (!known->dense || size != first->type->size || first->cause.known) return false;
-    unsigned char *at = room(encoder, &encoder->chunk->bytes, count * (3 + size));
-    if (!at) return true;
-    const unsigned char *payload = first->payload;
-    const unsigned flags = first->origin | (first->cosmetic ? EVENT_COSMETIC : 0U),
-                   number = known->number;
-    for (const uint8_t *verdict = series->verdicts, *last = verdict + count; verdict++ != last;
-         at += size) {
-        at = PUT(PUT(at, uint16_t, number), uint8_t,
-                 flags | (unsigned)*verdict << EVENT_VERDICT_SHIFT);
-        copy_small(at, payload += size, size);
-    }
-    encoder->place.indexes[first->cosmetic] += count;
-    vote(encoder->chunk, 3 + size, count);
-    took(encoder, at);
-    return true;
-}
-
-static void put_series(const weft_series_ *series, void *encoder) {
-    weft_observation seen = series->first;
-    for (size_t i = 0; i < series->count && !(i == 1 && put_rest_plainly(encoder, series)); i++) {
-        seen.verdict = (weft_verdict)series->verdicts[i];
-        weft_encoder_event(&seen, encoder);
-        weft_encoder_verdict(&seen, encoder);
-        seen.index++;
-        seen.payload = (const unsigned char *)seen.payload + seen.size;
-    }
+static void correct_verdict(uint32_t index, bool cosmetic, weft_verdict verdict, void *user) {
+    Encoder *encoder = user;
+    const Awaiting *awaiting = &encoder->awaiting[cosmetic];
+    size_t nth = index - awaiting->first_index;
+    if (encoder->failed || nth >= awaiting->flags_at.count || !awaiting->flags_at.at[nth]) return;
+    unsigned char *flags = &encoder->chunk.bytes.at[awaiting->flags_at.at[nth]];
+    *flags = (uint8_t)(*flags % (1 << EVENT_VERDICT_SHIFT) | verdict << EVENT_VERDICT_SHIFT);
 }
 
 static void put_dispatch(unsigned admits, void *user) {
     Encoder *encoder = user;
-    bool after_work = admits & WEFT_ADMIT_OWN_ && weft_bus_has_acted_(encoder->bus);
-    if (!encoder->in_part) begin_part(encoder);
-    unsigned char *at = room(encoder, &encoder->chunk->bytes, EVENT_BYTES);
-    if (at) took(encoder, PUT(at, uint16_t, after_work ? RECORD_WORK : RECORD_DISPATCH));
+    bool after_work = admits & WEFT_ADMIT_OWN_ && weft_bus_has_acted_(encoder->life.bus);
+    if (encoder->spool) weft_spool_wake(encoder->spool);
+    cut_if_large(encoder);
+    begin_part(encoder);
+    unsigned char *at = room(encoder, &encoder->chunk.bytes, EVENT_BYTES);
+    if (at)
+        took(&encoder->chunk.bytes, PUT(at, uint16_t, after_work ? RECORD_WORK : RECORD_DISPATCH));
 }
 
+// An array of chars that comes from outside may be a packet, and not text.
 static void put_arrival(const weft_arrival_ *arrival, void *user) {
     Encoder *encoder = user;
-    if (!encoder->in_part) begin_part(encoder);
-    const Known *known = arrival->type ? meet(encoder, arrival->type) : NULL;
-    if (known && !known->wanted) return;
-    Stream stream = {.out = room(encoder, &encoder->chunk->bytes, EVENT_BYTES + arrival->size),
-                     .end = EVENT_BYTES};
-    if (!stream.out) return;
-    put_number(&stream, RECORD_ARRIVAL, 2);
-    put_number(
-        &stream,
-        arrival->kind | (arrival->late ? ARRIVAL_LATE : 0U) | (arrival->fed ? ARRIVAL_FED : 0U), 1);
+    cut_if_large(encoder);
+    begin_part(encoder);
+    Known known = arrival->type ? meet(encoder, arrival->type) : (Known){.wanted = true};
+    unsigned char *at =
+        known.wanted ? room(encoder, &encoder->chunk.bytes, EVENT_BYTES + arrival->size) : NULL;
+    if (!at) return;
+    unsigned char *flags = PUT(at, uint16_t, RECORD_ARRIVAL);
+    Stream stream = {
+        .out = PUT(flags, uint8_t,
+                   arrival->kind | arrival->late * ARRIVAL_LATE | arrival->fed * ARRIVAL_FED),
+        .end = EVENT_BYTES};
     weft_when when = arrival->when;
     if (arrival->kind != WEFT_ARRIVES_EVENT_) move_when(&stream, &when);
-    unsigned char *at = stream.out + stream.at;
-    if (known)
-        at = put_payload(encoder, PUT(PUT(at, uint16_t, known->number), uint16_t, arrival->size),
-                         arrival->type, arrival->payload, arrival->size, true);
-    took(encoder, at);
-}
-
-// Each chunk names every agent, so that it stands alone.
-static void name_agents(Encoder *encoder) {
-    uint32_t count = weft_bus_agent_count_(encoder->bus);
-    if (count == encoder->agent_count) return;
-    encoder->agent_count = count;
-    for (uint32_t number = 1; number < WEFT_AGENTS_; number++) {
-        uint8_t *named = &encoder->named[number];
-        weft_agent_ agent = *named ? (weft_agent_){0} : weft_bus_agent_(encoder->bus, number);
-        unsigned char *at =
-            agent.name ? room(encoder, &encoder->chunk->bytes, 2 * (WEFT_MAX_NAME_BYTES + 8))
-                       : NULL;
-        if (!at) continue;
-        *named = true;
-        at = put(PUT(PUT(at, uint16_t, RECORD_AGENT), uint16_t, number), agent.name,
-                 strlen(agent.name) + 1);
-        took(encoder, put(at, agent.handles, strlen(agent.handles) + 1));
+    at = stream.out + stream.at;
+    if (arrival->type) {
+        at = PUT(PUT(at, uint16_t, known.number), uint16_t, arrival->size);
+        if (!put_values(encoder, at, arrival->type, arrival->payload, arrival->size, true))
+            *flags |= ARRIVAL_PARTIAL;
+        at += arrival->size;
     }
+    encoder->eventful = true;
+    took(&encoder->chunk.bytes, at);
 }
 
-static void end_part(Encoder *encoder, PartHeader header) {
-    if (!encoder->in_part) begin_part(encoder);
-    if (header.ending == ENDS_FRAME || encoder->agent) name_agents(encoder);
-    Chunk *chunk = encoder->chunk;
-    header.number = encoder->frame;
-    encoder->frame = weft_bus_frame(encoder->bus);
-    encoder->in_part = false;
-    // For the next trim. The appends above do not note how much they need.
-    room_holds(&chunk->bytes.room, chunk->bytes.count);
-    for (int i = 0; i < 2; i++) room_holds(&encoder->flags_at[i].room, encoder->flags_at[i].count);
-    encoder->failed |= chunk->bytes.count > MAX_CHUNK_BYTES;
-    if (encoder->failed) return;
-    header.record_bytes = chunk->bytes.count - encoder->part_start - PART_HEADER_BYTES;
-    move_part_header(
-        &(Stream){.out = chunk->bytes.at + encoder->part_start, .end = PART_HEADER_BYTES}, &header,
-        FORMAT_VERSION);
-    encoder->part_start = chunk->bytes.count;
-    if (!chunk->endings || header.number < chunk->least_frame) chunk->least_frame = header.number;
-    if (header.number > chunk->most_frame) chunk->most_frame = header.number;
-    chunk->endings |= 1U << header.ending;
-}
-
-bool weft_encoder_end_frame(Encoder *encoder, double dt, const weft_report *report) {
+void weft_encoder_end_frame(Encoder *encoder, double dt, const weft_report *report) {
     end_part(encoder, (PartHeader){.dt = dt,
                                    .dropped = report->dropped,
                                    .carried = report->carried,
                                    .coalesced = report->coalesced,
                                    .discarded = report->discarded});
-    encoder->chunk->bytes.count = encoder->frame_start = encoder_whole_bytes(encoder);
-    encoder->chunk->frames += !encoder->failed;
-    return !encoder->failed;
+    encoder->chunk.frames = 1;
+    pass_parts_on(encoder);
+}
+
+Chunk weft_encoder_so_far(Encoder *encoder) {
+    bool in_handler = weft_bus_catch_up_(encoder->life.bus);
+    if (encoder->eventful) begin_part(encoder);
+    name_agents(encoder);
+    Chunk chunk = encoder->failed ? (Chunk){0} : encoder->chunk;
+    if (encoder->eventful && !encoder->failed)
+        head_part(encoder, &chunk,
+                  (PartHeader){.dt = weft_bus_dt(encoder->life.bus),
+                               .ending = in_handler ? ENDS_IN_HANDLER : ENDS_UNDER_WAY});
+    else if (!encoder->failed)
+        chunk.bytes.count = encoder->part_start;
+    return chunk;
 }
 
 static void end_in_save(uint64_t checksum, void *user) {
@@ -294,31 +286,32 @@ static void end_in_save(uint64_t checksum, void *user) {
 
 static void end_in_restore(void *encoder) {
     end_part(encoder, (PartHeader){.ending = ENDS_IN_RESTORE});
+    ((Encoder *)encoder)->eventful = false;
 }
 
 static void end_in_rewind(const weft_past_ *past, void *encoder) {
     end_part(encoder, (PartHeader){.ending = ENDS_IN_REWIND, .state = past->checksum});
+    ((Encoder *)encoder)->eventful = false;
 }
 
-const weft_witness_ weft_encoder_witness = {.series = put_series,
+const weft_witness_ weft_encoder_witness = {.sightings = put_sightings,
+                                            .verdict = correct_verdict,
                                             .dispatch = put_dispatch,
                                             .arrival = put_arrival,
                                             .saved = end_in_save,
                                             .restored = end_in_restore,
-                                            .rewound = end_in_rewind,
-                                            .wants_agents = true};
+                                            .rewound = end_in_rewind};
 
 weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t size) {
     const char *call = "weft_recorder_checkpoint";
-    const size_t most = MAX_CHUNK_BYTES - (1 << 20);
-    weft_bus *bus = encoder->bus;
-    Bytes *chunk = &encoder->chunk->bytes;
+    weft_bus *bus = encoder->life.bus;
+    Bytes *chunk = &encoder->chunk.bytes;
     size_t state_bytes;
     weft_result result = weft_bus_save(bus, NULL, 0, &state_bytes);
     if (result != WEFT_OK) return result;
-    if (size > most || state_bytes > most - size)
+    if (size > MOST_FRAME_BYTES || state_bytes > MOST_FRAME_BYTES - size)
         return weft_bus_fail(bus, WEFT_TOO_LARGE, call, NULL, "a checkpoint has at most 255 MiB");
-    if (!array_make_room(weft_bus_allocator(bus), chunk,
+    if (!array_make_room(allocator_of(encoder), chunk,
                          2 * PART_HEADER_BYTES + 8 + state_bytes + size))
         return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
     if (encoder->in_part) end_part(encoder, (PartHeader){.ending = ENDS_IN_SAVE});
@@ -328,27 +321,27 @@ weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t 
     encoder->in_checkpoint = false;
     if (result != WEFT_OK) return result;
     begin_part(encoder);
-    took(encoder, size ? put(at + state_bytes, bytes, size) : at + state_bytes);
+    took(chunk, size ? put(at + state_bytes, bytes, size) : at + state_bytes);
     end_part(encoder, (PartHeader){.ending = ENDS_CHECKPOINT});
+    pass_parts_on(encoder);
     return WEFT_OK;
 }
 
-void weft_encoder_start(Encoder *encoder, Chunk *chunk) {
-    *chunk = (Chunk){.bytes = {.at = chunk->bytes.at, .room = chunk->bytes.room}};
-    encoder->chunk = chunk;
-    encoder->chunk_number++;
-    encoder->type_count = 0;
-    encoder->agent_count = 0;
-    memset(encoder->named, 0, sizeof encoder->named);
-    encoder->failed = false;
-    encoder->frame_start = encoder->part_start = 0;
-    encoder->frame = weft_bus_frame(encoder->bus);
+void weft_encoder_start(Encoder *encoder) {
+    chunk_empty(&encoder->chunk);
+    encoder->awaiting[0].flags_at.count = encoder->awaiting[1].flags_at.count = 0;
+    encoder->failed = encoder->eventful = false;
+    encoder->part_start = 0;
+    encoder->frame = weft_bus_frame(encoder->life.bus);
 }
 
 void weft_encoder_trim(Encoder *encoder) {
-    for (int i = 0; i < 2; i++) array_trim(weft_bus_allocator(encoder->bus), &encoder->flags_at[i]);
+    array_trim(allocator_of(encoder), &encoder->chunk.bytes);
+    for (int i = 0; i < 2; i++) array_trim(allocator_of(encoder), &encoder->awaiting[i].flags_at);
 }
 
 void weft_encoder_free(Encoder *encoder) {
-    for (int i = 0; i < 2; i++) array_free(weft_bus_allocator(encoder->bus), &encoder->flags_at[i]);
+    array_free(allocator_of(encoder), &encoder->chunk.bytes);
+    array_free(allocator_of(encoder), &encoder->glossary);
+    for (int i = 0; i < 2; i++) array_free(allocator_of(encoder), &encoder->awaiting[i].flags_at);
 }

@@ -1,52 +1,58 @@
-// Appends what an observer sees to a chunk, frame by frame, on the bus thread.
+// Writes what a witness is told as the records of docs/formats.md, on the bus thread.
 #pragma once
 
-#include "catalog.h"
-#include "output.h"
+#include "life.h"
+#include "spool.h"
 
-/// An event whose verdict is still to come.
+/// What it remembers of a type.
+typedef struct Known {
+    uint16_t number;
+    bool met, wanted, dense;
+} Known;
+
+/// Where the flags of some events lie, in case a verdict comes late. Zero if one was not written.
 typedef struct Awaiting {
-    uint32_t index, flags_at;
-    bool cosmetic;
+    uint32_t first_index;
+    ARRAY(uint32_t) flags_at;
 } Awaiting;
 
 typedef struct Encoder {
-    weft_bus *bus;
+    Life life;
     bool (*filter)(const weft_type *type, void *user);
     void *user;
-    Chunk *chunk;
-    uint64_t chunk_number;
-    uint16_t type_count;  // In this chunk.
-    bool in_part, failed; // The frame is lost if it outgrows the memory or the limit.
-    bool in_checkpoint;
-    size_t frame_start, part_start;
+    Spool *spool; // Where large frames go piece by piece, or NULL.
+
+    Chunk chunk; // The frame so far, or what has not been passed on of it.
+    size_t part_start;
     uint64_t frame; // Its number, which a restore or a rewind changes.
+    bool in_part, in_checkpoint;
+    bool eventful; // It has an event or an arrival.
+    bool failed;   // It is lost, for want of memory or with a piece of it.
     Place place;
     uint32_t agent;       // Of the last event in this part.
-    uint32_t agent_count; // That this chunk names.
-    Awaiting last; // Where in the chunk the newest event's verdict goes, or zero once it has come,
-    Bytes flags_at[2]; // and by index, those of the events that it is nested in or batched with.
-    uint8_t named[WEFT_AGENTS_]; // Whether this chunk has each agent.
-    Catalog catalog;
+    Awaiting awaiting[2]; // Of the simulation, and cosmetic.
+
+    Bytes glossary; // Describes each type and agent so far. Every chunk of the file repeats it.
+    uint16_t type_count;
+    uint32_t agent_count;
+    bool named[WEFT_AGENTS_];
+    Known known[WEFT_MAX_TYPES + 1]; // By id.
 } Encoder;
 
-/// Empties a chunk, and makes it the one to append to.
-void weft_encoder_start(Encoder *encoder, Chunk *chunk);
+/// Starts a frame.
+void weft_encoder_start(Encoder *encoder);
 
-/// How much of the chunk is whole parts.
-static inline size_t encoder_whole_bytes(const Encoder *encoder) {
-    return encoder->failed ? encoder->frame_start : encoder->part_start;
-}
+/// Completes the chunk, unless the frame has `failed`.
+void weft_encoder_end_frame(Encoder *encoder, double dt, const weft_report *report);
+
+/// The frame under way, in whole parts. It lives until the encoder is told of more.
+Chunk weft_encoder_so_far(Encoder *encoder);
 
 /// Saves the bus into a part of its own, with the game's bytes.
 weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t size);
 
-/// Returns false if the frame was lost, in which case the chunk must take no more.
-bool weft_encoder_end_frame(Encoder *encoder, double dt, const weft_report *report);
 void weft_encoder_trim(Encoder *encoder);
 void weft_encoder_free(Encoder *encoder);
 
-// An observer's callbacks, whose `user` is the encoder.
-void weft_encoder_event(const weft_observation *seen, void *encoder);
-void weft_encoder_verdict(const weft_observation *seen, void *encoder);
+/// Its `user` is the encoder.
 extern const weft_witness_ weft_encoder_witness;

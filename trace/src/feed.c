@@ -9,15 +9,17 @@
 
 #include <weft/release.h>
 
-// What the application must hear even during a replay, as long as the simulation does not.
+// What a recording cannot give, or what the application must hear even during a replay, such as a
+// close. The simulation hears of neither.
 static bool is_live(const weft_replay *replay, const weft_type *type) {
-    return type->critical && type->categories & WEFT_CATEGORY_APPLICATION &&
-           weft_bus_is_cosmetic(replay->bus, type);
+    bool vital =
+        type->critical && type->categories & WEFT_CATEGORY_APPLICATION && !type->for_outlets_;
+    return (vital || !weft_type_is_whole_(type)) && weft_bus_is_cosmetic(replay->life.bus, type);
 }
 
 static bool admits(const weft_type *type, bool fed, void *user) {
     const weft_replay *replay = user;
-    return is_live(replay, type) || (fed && weft_bus_is_cosmetic(replay->bus, type));
+    return is_live(replay, type) || (fed && weft_bus_is_cosmetic(replay->life.bus, type));
 }
 
 static void show_watcher(const weft_event *event, void *user) {
@@ -25,20 +27,31 @@ static void show_watcher(const weft_event *event, void *user) {
     if (replay->watcher) replay->watcher(event, &(weft_writer){0}, replay->watcher_user);
 }
 
-static void feed_arrival(weft_replay *replay, weft_writer *writer, weft_arrival_ arrival) {
-    weft_bus *bus = replay->bus;
+static void refuse_arrival(weft_replay *replay, const weft_type *type,
+                           const weft_arrival_ *arrival) {
+    weft_bus *bus = replay->life.bus;
+    if (weft_bus_is_cosmetic(bus, type)) return;
+    replay->result =
+        weft_bus_check_described_(bus, type, arrival->payload, arrival->size, REPLAY_CALL);
+    if (replay->result == WEFT_OK)
+        replay->result = weft_bus_fail(bus, WEFT_CONFLICT, REPLAY_CALL, type->name,
+                                       "it came from outside and %s, which a recording cannot "
+                                       "hold; make it cosmetic, or post plain data",
+                                       weft_bus_is_owning(bus, type) ? "owns memory"
+                                                                     : "had more than its fields");
+}
+
+// An event of a type that is gone is found missing, unless it is cosmetic.
+static void feed_arrival(weft_replay *replay, weft_writer *writer, const Entry *entry) {
+    weft_bus *bus = replay->life.bus;
+    weft_arrival_ arrival = entry->arrival;
     if (arrival.type) {
-        // An event of a type that is gone is found missing, unless it is cosmetic.
         const weft_type *type = weft_bus_find_type(bus, arrival.type->name);
         if (!type || is_live(replay, type) ||
             !weft_replay_has_same_layout(replay, arrival.type, type))
             return;
-        if (weft_bus_is_owning(bus, type)) {
-            if (!weft_bus_is_cosmetic(bus, type))
-                replay->result =
-                    weft_bus_fail(bus, WEFT_CONFLICT, REPLAY_CALL, type->name,
-                                  "it came from outside and owns memory, which a recording "
-                                  "cannot hold; make it cosmetic, or post plain data");
+        if (entry->partial || !weft_type_is_whole_(type)) {
+            refuse_arrival(replay, type, &arrival);
             return;
         }
         arrival.type = type;
@@ -48,12 +61,12 @@ static void feed_arrival(weft_replay *replay, weft_writer *writer, weft_arrival_
 
 // Feeds all that had arrived by the time that so many dispatches had begun.
 static void feed_up_to(weft_replay *replay, uint32_t dispatches) {
-    weft_writer writer = weft_writer_open(replay->bus);
+    weft_writer writer = weft_writer_open(replay->life.bus);
     Entry entry;
     for (Frame ahead = replay->feeding;
          replay_runs(replay) && weft_frame_next_(&ahead, &entry) && entry.dispatches <= dispatches;
          replay->feeding = ahead, replay->progress.fed++)
-        if (entry.is_arrival) feed_arrival(replay, &writer, entry.arrival);
+        if (entry.is_arrival) feed_arrival(replay, &writer, &entry);
     weft_writer_end(&writer);
     replay->progress.recorded = dispatches;
 }
@@ -101,7 +114,8 @@ static uint64_t catch_up(weft_replay *replay, uint64_t count, const char *call) 
     uint64_t made = 0;
     for (; made < count && is_up_to_date(replay); made++) {
         feed_next(replay);
-        weft_bus_dispatch_some_(replay->bus, WEFT_ADMIT_ALL_ & ~(unsigned)WEFT_ADMIT_OWN_, call);
+        weft_bus_dispatch_some_(replay->life.bus, WEFT_ADMIT_ALL_ & ~(unsigned)WEFT_ADMIT_OWN_,
+                                call);
     }
     return made;
 }
@@ -111,7 +125,7 @@ static unsigned prepare(unsigned kinds, bool last, const char *call, void *user)
     Progress *progress = &replay->progress;
     const unsigned live = kinds & ~(unsigned)WEFT_ADMIT_EARLIER_;
     Idle idle = look_ahead(replay);
-    if (last || weft_bus_has_acted_(replay->bus)) {
+    if (last || weft_bus_has_acted_(replay->life.bus)) {
         catch_up(replay, idle.count, call);
         progress->ahead = 0;
         if (last)

@@ -4,6 +4,7 @@
 #include "../../bus/src/base/stream.h"
 #include "../include/weft/trace.h"
 
+#include <assert.h>
 #include <weft/witness.h>
 #include <xxhash.h>
 
@@ -66,13 +67,16 @@ static inline bool move_chunk_header(Stream *stream, ChunkHeader *header) {
     return move_checksum(stream);
 }
 
-/// A chunk holds parts. A part is a frame's records up to one of these, or is a checkpoint.
+/// A chunk holds parts. A part is a frame's records up to one of these, or stands alone.
 typedef enum Ending {
     ENDS_FRAME,
-    ENDS_IN_SAVE,
+    ENDS_IN_SAVE, // Or with no state, where a large frame was cut.
     ENDS_IN_RESTORE,
     ENDS_IN_REWIND,
     ENDS_CHECKPOINT,
+    ENDS_GLOSSARY,   // It only describes types and agents.
+    ENDS_UNDER_WAY,  // The recording ends before the frame does,
+    ENDS_IN_HANDLER, // or even in the middle of a dispatch.
     ENDINGS,
 } Ending;
 
@@ -117,7 +121,7 @@ enum { EVENT_COSMETIC = 8, EVENT_CAUSE = 16, EVENT_SIZE = 32, EVENT_VERDICT_SHIF
 enum { CAUSE_BATCH = 1, CAUSE_COSMETIC = 2 };
 
 // An arrival's flags, above its kind in two bits.
-enum { ARRIVAL_LATE = 4, ARRIVAL_FED = 8 };
+enum { ARRIVAL_LATE = 4, ARRIVAL_FED = 8, ARRIVAL_PARTIAL = 16 };
 
 typedef struct Place {
     uint64_t dispatch, wave;

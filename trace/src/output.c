@@ -11,7 +11,7 @@
 enum { COMPRESSION_LEVEL = -50 };
 
 static bool write_all(Output *output, const void *bytes, size_t size) {
-    if (fwrite(bytes, 1, size, output->file) == size) return true;
+    if (weft_file_write(output->file, bytes, size) == size) return true;
     output->error = errno;
     clearerr(output->file);
     return false;
@@ -35,22 +35,17 @@ static void mark(Output *output, uint16_t kind) {
     weft_file_seek(output->file, output->end);
 }
 
-bool weft_output_open(Output *output, const char *path) {
-    *output = (Output){.file = weft_file_open(path, true)};
-    if (output->file)
-        setvbuf(output->file, NULL, _IONBF, 0);
-    else
-        output->error = errno;
-    return output->file;
-}
-
-void weft_output_begin(Output *output, bool filtered) {
+bool weft_output_open(Output *output, FILE *file, bool filtered) {
+    *output = (Output){.file = file, .error = file ? 0 : errno};
+    if (!file) return false;
     unsigned char bytes[FILE_HEADER_BYTES];
     move_file_header(&(Stream){.out = bytes, .end = sizeof bytes},
                      &(FileHeader){FORMAT_VERSION, filtered ? FILE_FILTERED : 0});
     write_all(output, bytes, sizeof bytes);
-    output->end = weft_file_tell(output->file);
-    mark(output, CHUNK_OPEN);
+    output->end = weft_file_tell(file);
+    if (!output->error) mark(output, CHUNK_OPEN);
+    if (output->error) fclose(file);
+    return !output->error;
 }
 
 static size_t row_bytes_of(const Chunk *chunk) {
@@ -88,7 +83,7 @@ static size_t compress(Output *output, const Chunk *chunk) {
 void weft_output_write(Output *output, const Chunk *chunk) {
     output->lost += chunk->lost_before;
     if (!chunk->bytes.count) return;
-    size_t size = compress(output, chunk);
+    size_t size = output->lost && chunk->begins_midway ? 0 : compress(output, chunk);
     ChunkHeader header = {.kind = CHUNK_FRAMES,
                           .endings = chunk->endings,
                           .row_bytes = row_bytes_of(chunk),
@@ -110,7 +105,7 @@ void weft_output_write(Output *output, const Chunk *chunk) {
         output->lost = 0;
     } else {
         output->lost += larger_of((size_t)chunk->frames, 1); // A lost rewind is a gap too.
-        output->unwritten += chunk->frames;
+        output->failures++;
         mark(output, CHUNK_OPEN);
     }
 }

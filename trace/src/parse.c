@@ -111,6 +111,7 @@ static void read_arrival(Frame *frame, Entry *entry, uint32_t flags) {
     entry->arrival = (weft_arrival_){.kind = (weft_arrival_kind_)(flags % ARRIVAL_LATE),
                                      .late = flags & ARRIVAL_LATE,
                                      .fed = flags & ARRIVAL_FED};
+    entry->partial = flags & ARRIVAL_PARTIAL;
     if (entry->arrival.kind != WEFT_ARRIVES_EVENT_) move_when(stream, &entry->arrival.when);
     if (entry->arrival.kind != WEFT_ARRIVES_CANCEL_)
         read_payload(frame, &entry->seen, take_u32(stream, 2), true);
@@ -122,7 +123,7 @@ static void read_entry(Frame *frame, Entry *entry, uint32_t code) {
                                .dispatch = (uint32_t)frame->place.dispatch,
                                .wave = (uint32_t)frame->place.wave,
                                .origin = WEFT_FROM_OUTSIDE};
-    entry->is_dispatch = false;
+    entry->is_dispatch = entry->partial = false;
     entry->is_event = code < RECORD_TYPE;
     entry->is_arrival = !entry->is_event;
     entry->abandoned = frame->abandoned;

@@ -30,6 +30,7 @@ typedef struct Part {
 typedef struct Entry {
     bool is_dispatch, is_event, is_arrival, abandoned;
     bool after_work;       // For a dispatch.
+    bool partial;          // For an arrival: it had more than its values.
     weft_observation seen; // Without its `event`, and with a payload that is not aligned.
     weft_arrival_ arrival;
     uint32_t dispatches; // How many of the frame's had begun.

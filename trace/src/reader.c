@@ -71,7 +71,7 @@ Step weft_recording_next_part(Reader *reader, Part *part, Position *position) {
 
 // Whether the parts so far are given as a frame, now that this one has come.
 static bool ends_frame(const Reader *reader, const Part *part) {
-    if (part->header.ending == ENDS_FRAME) return true;
+    if (part->header.ending == ENDS_FRAME || part->header.ending >= ENDS_UNDER_WAY) return true;
     if (!reader->parts.count) return false;
     if (part->header.ending == ENDS_IN_RESTORE) return !reader->joins_restores;
     return part->header.ending == ENDS_IN_REWIND;
@@ -85,6 +85,7 @@ static Step gather_frame(Reader *reader, Frame *frame) {
         size_t at = reader->at;
         Step step = weft_recording_next_part(reader, &part, &position);
         if (step != STEP_FRAME) return step;
+        if (part.header.ending == ENDS_GLOSSARY) continue;
         if (part.header.ending == ENDS_IN_REWIND && !reader->can_seek && !reader->with_abandoned) {
             chunks->ended = true;
             reader->at = reader->contents->size;

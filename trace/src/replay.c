@@ -1,8 +1,6 @@
 // A replay's life, and its way through the file; see replay.h.
 #include "replay.h"
 
-#include "catalog.h"
-
 #include <inttypes.h>
 #include <weft/state.h>
 
@@ -11,6 +9,8 @@ enum { NOTE_KEY = 1, CHECKPOINT_ALIGNMENT = 16 };
 static void load_frame(weft_replay *replay) {
     replay->progress = (Progress){.position = reader_position(&replay->reader)};
     replay->step = weft_recording_next_(&replay->reader, &replay->frame);
+    if (replay->step == STEP_FRAME && replay->frame.header.ending == ENDS_UNDER_WAY)
+        replay->step = STEP_END;
     Frame walk = replay->feeding = replay->checking = replay->frame;
     for (Entry entry; weft_frame_next_(&walk, &entry);) continue;
     replay->dispatches = walk.dispatches;
@@ -50,7 +50,7 @@ static weft_note_ note_progress(void *user) {
 
 static void resume(weft_replay *replay, Progress progress) {
     if (!weft_recording_seek_(&replay->reader, progress.position)) {
-        replay->result = weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, REPLAY_CALL, NULL,
+        replay->result = weft_bus_fail(replay->life.bus, WEFT_UNAVAILABLE, REPLAY_CALL, NULL,
                                        "following a rewind needs a file that can seek");
         return;
     }
@@ -72,14 +72,17 @@ static void follow_rewind(const weft_past_ *past, void *user) {
     resume(replay, progress);
 }
 
+static void cut_replay(weft_tether_ *tether) {
+    weft_replay_destroy((weft_replay *)tether);
+}
+
 weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **replay) {
     const char *call = "weft_replay_create";
     static const weft_witness_ witness = {.note = note_progress, .rewound = follow_rewind};
     *replay = NULL;
     if (!path) return weft_bus_fail(bus, WEFT_INVALID, call, NULL, "the path is NULL");
-    weft_replay *made = weft_trace_allocate(bus, sizeof *made, call);
+    weft_replay *made = weft_life_begin(bus, sizeof *made, cut_replay, call);
     if (!made) return WEFT_NO_MEMORY;
-    made->bus = bus;
     made->reader.joins_restores = true;
     weft_result result = weft_recording_open_(&made->reader, weft_file_open(path, false));
     if (result != WEFT_OK)
@@ -105,17 +108,16 @@ weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **re
 
 void weft_replay_destroy(weft_replay *replay) {
     if (!replay) return;
-    const weft_allocator *allocator = weft_bus_allocator(replay->bus);
-    weft_unsubscribe_owner(replay->bus, replay);
-    weft_bus_set_feeder_(replay->bus, NULL, replay);
+    const weft_allocator *allocator = weft_bus_allocator(replay->life.bus);
+    weft_bus_set_feeder_(replay->life.bus, NULL, replay);
     weft_recording_close_(&replay->reader);
     weft_free(allocator, replay->checkpoint, replay->checkpoint_bytes);
-    weft_free(allocator, replay, sizeof *replay);
+    weft_life_end(&replay->life);
 }
 
 static weft_result report_step(weft_replay *replay, Step step, const char *call) {
-    return weft_bus_fail(replay->bus, step == STEP_NO_MEMORY ? WEFT_NO_MEMORY : WEFT_DAMAGED, call,
-                         NULL, "the recording stops here: %s", replay->reader.chunks.message);
+    return weft_bus_fail(replay->life.bus, step == STEP_NO_MEMORY ? WEFT_NO_MEMORY : WEFT_DAMAGED,
+                         call, NULL, "the recording stops here: %s", replay->reader.chunks.message);
 }
 
 // A game that restores may do so before or after it asks for the frame.
@@ -134,11 +136,11 @@ bool weft_replay_next(weft_replay *replay, double *dt) {
         replay->step = STEP_END;
         return false;
     }
-    if (!has_number(&replay->frame, weft_bus_frame(replay->bus)))
+    if (!has_number(&replay->frame, weft_bus_frame(replay->life.bus)))
         replay->result =
-            weft_bus_fail(replay->bus, WEFT_DIVERGED, REPLAY_CALL, NULL,
+            weft_bus_fail(replay->life.bus, WEFT_DIVERGED, REPLAY_CALL, NULL,
                           "the recording is at frame %" PRIu64 ", but the bus is at %" PRIu64,
-                          replay->frame.header.number, weft_bus_frame(replay->bus));
+                          replay->frame.header.number, weft_bus_frame(replay->life.bus));
     *dt = replay->frame.header.dt;
     replay->progress.begun = true;
     return replay->result == WEFT_OK;
@@ -149,21 +151,21 @@ weft_result weft_replay_result(const weft_replay *replay) {
 }
 
 static weft_result enter_checkpoint(weft_replay *replay, const Part *part, const char *call) {
-    const weft_allocator *allocator = weft_bus_allocator(replay->bus);
+    const weft_allocator *allocator = weft_bus_allocator(replay->life.bus);
     Stream stream = {.in = part->records, .end = (size_t)part->header.record_bytes};
     Blob state = {0};
     move_blob(&stream, &state, 8);
     size_t size = stream.end - stream.at;
     void *copy = size ? weft_allocate(allocator, size, CHECKPOINT_ALIGNMENT) : NULL;
     if (size && !copy)
-        return weft_bus_fail(replay->bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
+        return weft_bus_fail(replay->life.bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
     replay->seeking = true;
-    weft_result result = weft_bus_rewind(replay->bus, state.bytes, (size_t)state.size);
+    weft_result result = weft_bus_rewind(replay->life.bus, state.bytes, (size_t)state.size);
     if (result != WEFT_OK) {
         weft_free(allocator, copy, size);
         return result;
     }
-    weft_bus_end_resimulation(replay->bus);
+    weft_bus_end_resimulation(replay->life.bus);
     weft_free(allocator, replay->checkpoint, replay->checkpoint_bytes);
     replay->checkpoint = size ? memcpy(copy, stream.in + stream.at, size) : NULL;
     replay->checkpoint_bytes = size;
@@ -175,7 +177,8 @@ weft_result weft_replay_seek(weft_replay *replay, uint64_t frame, weft_checkpoin
     Reader *reader = &replay->reader;
     *checkpoint = (weft_checkpoint){0};
     if (!reader->can_seek)
-        return weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, call, NULL, "the file cannot seek");
+        return weft_bus_fail(replay->life.bus, WEFT_UNAVAILABLE, call, NULL,
+                             "the file cannot seek");
     Progress before = replay->progress;
     Position found;
     Part part;
@@ -188,7 +191,7 @@ weft_result weft_replay_seek(weft_replay *replay, uint64_t frame, weft_checkpoin
     weft_result result = step == STEP_FRAME ? enter_checkpoint(replay, &part, call)
                          : step != STEP_END
                              ? report_step(replay, step, call)
-                             : weft_bus_fail(replay->bus, WEFT_UNAVAILABLE, call, NULL,
+                             : weft_bus_fail(replay->life.bus, WEFT_UNAVAILABLE, call, NULL,
                                              "the recording has no checkpoint");
     replay->seeking = false;
     resume(replay, result == WEFT_OK ? (Progress){.position = found} : before);
@@ -204,6 +207,6 @@ void weft_replay_set_watcher(weft_replay *replay, weft_handler *watcher, void *u
 }
 
 weft_result weft_replay_poll(weft_replay *replay) {
-    return weft_bus_dispatch_some_(replay->bus, WEFT_ADMIT_POSTS_ | WEFT_ADMIT_FED_,
+    return weft_bus_dispatch_some_(replay->life.bus, WEFT_ADMIT_POSTS_ | WEFT_ADMIT_FED_,
                                    "weft_replay_poll");
 }

@@ -5,6 +5,7 @@
 // it calls weft_replay_next. All of it belongs to the bus thread.
 #pragma once
 
+#include "life.h"
 #include "reader.h"
 
 #define REPLAY_CALL "weft_replay"
@@ -19,7 +20,7 @@ typedef struct Progress {
 } Progress;
 
 struct weft_replay {
-    weft_bus *bus;
+    Life life;
     weft_result result;
     Step step;   // What loading the frame gave.
     Frame frame; // At its start.
@@ -55,6 +56,7 @@ bool weft_replay_next_simulated(const weft_replay *replay, Frame *frame, Entry *
 /// Compares an event with the next recorded one. With NULL, checks that there is none.
 void weft_replay_check(weft_replay *replay, const weft_observation *seen);
 
-/// If not, it ends the replay.
+/// Whether the live type has the recorded size and fields, and perhaps more fields. If not, that
+/// ends the replay, unless the type is cosmetic.
 bool weft_replay_has_same_layout(weft_replay *replay, const weft_type *recorded,
                                  const weft_type *live);

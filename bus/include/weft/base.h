@@ -122,6 +122,7 @@ typedef enum weft_result {
     WEFT_DAMAGED,      ///< Saved bytes are cut short, changed, or of another kind.
     WEFT_NEWER,        ///< Saved bytes have a format from a later release.
     WEFT_DIVERGED,     ///< A replay differs from its recording.
+    WEFT_UNDESCRIBED,  ///< A type's fields do not account for every member; see WEFT_FIELDS.
 } weft_result;
 
 /// The enumerator's name, such as "WEFT_FULL". Thread: any. The text is static.

@@ -21,6 +21,7 @@ typedef enum weft_kind {
     WEFT_U64,
     WEFT_F32,
     WEFT_F64,
+    WEFT_SKIPPED, ///< No value: a member that is saved as bytes, but never hashed or recorded.
 } weft_kind;
 
 typedef struct weft_field {
@@ -37,7 +38,7 @@ typedef struct weft_key {
     uint32_t size; ///< 1, 2, 4 or 8.
 } weft_key;
 
-/// The size of one value, or zero for an unknown kind. Thread: any.
+/// The size of one value, or zero if the kind has none. Thread: any.
 WEFT_API size_t weft_kind_size(weft_kind kind);
 
 /// How many bytes of a payload of `payload_size` hold the field's values, or its text without the
@@ -47,18 +48,34 @@ WEFT_API size_t weft_field_bytes(const weft_field *field, const void *payload, s
 // Two macros differ between the languages, and are defined further down.
 //
 // WEFT_FIELDS(T, members...) is a value for weft_type's `fields`, with up to 64 members. For more,
-// end an array of WEFT_FIELD with `{0}`. A member may be a path, as in `position.x`.
+// end an array of WEFT_FIELD with `{0}`. A member may be a path, as in `position.x`. A type whose
+// fields account for every member is described, and only then can it be hashed, recorded or saved.
 //
 // WEFT_DESCRIBE(Struct, members...) lists the members of a struct once, in a header, so that it can
 // be a field. C++ then finds that by itself. In C, list such a member as `(Struct, member)`. A bus
 // sees its members as fields of their own, named `position.x`, or in an array `corners[0].x`.
 
+/// In such a list: a member that means nothing in another process, such as a pointer.
+#define WEFT_SKIP(member) (WEFT_FIELD_SKIP, member, ~)
+
+/// In such a list: a member of which every byte counts, such as a union or a struct of bit-fields.
+/// Zero it before you fill it in.
+#define WEFT_BYTES(member) (WEFT_FIELD_BYTES, member, ~)
+
+/// In such a list: the array at the end of the struct, which grows with weft_emplace.
+#define WEFT_REST(member) (WEFT_FIELD_REST, member, ())
+
 #define WEFT_FIELD(T, member) \
     { #member, WEFT_KIND_(T, member), offsetof(T, member), sizeof(((T *)0)->member) }
 
-/// WEFT_FIELD for an array at the end of the struct, which grows with weft_emplace.
+/// WEFT_SKIP, WEFT_BYTES and WEFT_REST for an array of WEFT_FIELD. A rest that is made of structs
+/// counts as bytes, so those must have no padding.
+#define WEFT_FIELD_SKIP(T, member) \
+    { #member, WEFT_SKIPPED, offsetof(T, member), sizeof(((T *)0)->member) }
+#define WEFT_FIELD_BYTES(T, member) \
+    { #member, WEFT_U8, offsetof(T, member), sizeof(((T *)0)->member) }
 #define WEFT_FIELD_REST(T, member) \
-    { #member, WEFT_KIND_(T, member), offsetof(T, member), 0 }
+    { #member, WEFT_REST_KIND_(T, member), offsetof(T, member), 0 }
 
 /// WEFT_FIELD for a member that is a described `Struct`, or an array of them. It is two entries.
 #define WEFT_FIELD_STRUCT(T, Struct, member)                                  \
@@ -87,32 +104,37 @@ WEFT_API size_t weft_field_bytes(const weft_field *field, const void *payload, s
 typedef struct weft_members_ {
     char link[1];
     const weft_field *fields;
+    const weft_field *(*find)(void); // In place of `fields`, for a struct that describes itself.
 } weft_members_;
 
-enum { WEFT_MAX_NESTING_ = 8 };
+// The entry that ends a list has the second as its size if the list is known to forget a member.
+enum { WEFT_MAX_NESTING_ = 8, WEFT_FORGETS_ = 0x7ffffff0 };
 
-// A walk over a list's fields, with the members of its structs in their place.
+struct weft_type;
+
+// A walk over a type's fields, with the members of its structs in their place.
 typedef struct weft_field_walk_ {
     struct {
         const weft_field *at;
         uint32_t offset, item, name_bytes;
     } levels[WEFT_MAX_NESTING_ + 1];
     uint32_t depth;
-    weft_field field;
+    bool forgets; // Whether a list has ended so.
+    weft_field field, tail;
     char name[160];
 } weft_field_walk_;
 
 // Each gives a field that lives until the next, or NULL at the end. What is nested too deep or
 // malformed comes with an unknown kind, and a name that is too long is cut, but stays too long.
-WEFT_API const weft_field *weft_fields_first_(weft_field_walk_ *walk, const weft_field *list);
+WEFT_API const weft_field *weft_fields_first_(weft_field_walk_ *walk, const struct weft_type *type);
 WEFT_API const weft_field *weft_fields_next_(weft_field_walk_ *walk);
 
-#define WEFT_FOR_FIELDS_(field, walk, list)                               \
-    for (const weft_field *field = weft_fields_first_(walk, list); field; \
+#define WEFT_FOR_FIELDS_(field, walk, type)                               \
+    for (const weft_field *field = weft_fields_first_(walk, type); field; \
          (field) = weft_fields_next_(walk))
 
-// Whether a list with no structs leaves out more of a payload than could be padding.
-WEFT_API bool weft_fields_leave_out_(const weft_field *list, size_t size, size_t alignment);
+// Whether a struct's list accounts for every member, as far as its size tells.
+WEFT_API bool weft_struct_is_described_(const weft_field *list, size_t size, size_t alignment);
 
 // WEFT_IF_WRAPPED_(x, a, b) is `a` if x is in parentheses, and else `b`.
 #define WEFT_IF_WRAPPED_(x, a, b) WEFT_THIRD_(WEFT_TWO_ x, a, b, ~)
@@ -123,8 +145,18 @@ WEFT_API bool weft_fields_leave_out_(const weft_field *list, size_t size, size_t
 #define WEFT_APPLY_(macro, ...) macro(__VA_ARGS__)
 
 #define WEFT_BARE_(T) WEFT_IF_WRAPPED_(T, WEFT_ALL_, ) T
-#define WEFT_LIST_(T, m) WEFT_IF_WRAPPED_(m, WEFT_LIST_PAIR_, WEFT_LIST_NUMBER_)(T, m)
-#define WEFT_LIST_PAIR_(T, pair) WEFT_APPLY_(WEFT_LIST_STRUCT_, T, WEFT_ALL_ pair)
+
+// An item of a list is a member, `(Struct, member)` or `(macro, member, mark)`.
+#define WEFT_BY_FORM_(m, plain, pair, other) \
+    WEFT_IF_WRAPPED_(m, WEFT_BY_COUNT_, WEFT_PLAIN_FORM_)(m, plain, pair, other)
+#define WEFT_PLAIN_FORM_(m, plain, pair, other) plain
+#define WEFT_BY_COUNT_(m, plain, pair, other) WEFT_FOURTH_(WEFT_ALL_ m, other, pair, ~)
+#define WEFT_FOURTH_(...) WEFT_PICK_FOURTH_(__VA_ARGS__)
+#define WEFT_PICK_FOURTH_(first, second, third, fourth, ...) fourth
+#define WEFT_LIST_(T, m) \
+    WEFT_BY_FORM_(m, WEFT_LIST_NUMBER_, WEFT_LIST_PAIR_, WEFT_LIST_OTHER_)(T, m),
+#define WEFT_LIST_PAIR_(T, m) WEFT_APPLY_(WEFT_LIST_STRUCT_, T, WEFT_ALL_ m)
+#define WEFT_LIST_OTHER_(T, m) WEFT_APPLY_(WEFT_LIST_BY_MACRO_, T, WEFT_ALL_ m)
 
 WEFT_END_C
 
@@ -132,16 +164,59 @@ WEFT_END_C
 #include "cpp/field.hpp"
 #else
 
-#define WEFT_FIELDS(T, ...) ((const weft_field[]){WEFT_EACH_FIELD_(T, __VA_ARGS__){0}})
+#define WEFT_FIELDS(T, ...) ((const weft_field[])WEFT_WHOLE_LIST_(T, __VA_ARGS__))
 
-#define WEFT_DESCRIBE(T, ...)                                                          \
-    static const weft_field T##_weft_fields[] = {WEFT_EACH_FIELD_(T, __VA_ARGS__){0}}; \
-    static WEFT_UNUSED_ const weft_members_ T##_weft_members = {"", T##_weft_fields}
+#define WEFT_DESCRIBE(T, ...)                                                     \
+    static const weft_field T##_weft_fields[] = WEFT_WHOLE_LIST_(T, __VA_ARGS__); \
+    static WEFT_UNUSED_ const weft_members_ T##_weft_members = {"", T##_weft_fields, NULL}
 
+#define WEFT_WHOLE_LIST_(T, ...)                      \
+    {                                                 \
+        WEFT_EACH_(WEFT_LIST_, T, __VA_ARGS__) {      \
+            NULL, 0, 0, WEFT_VERDICT_(T, __VA_ARGS__) \
+        }                                             \
+    }
 #define WEFT_LIST_NUMBER_ WEFT_FIELD
 #define WEFT_LIST_STRUCT_ WEFT_FIELD_STRUCT
+#define WEFT_LIST_BY_MACRO_(T, macro, member, mark) macro(T, member)
 
+// Two ways to notice a forgotten member, even one that lies where padding could.
+//
+// clang gets a value for each item of the list, and one more. That spills into a second struct
+// unless a member is left. A flexible array takes no value, so a list with a rest is not asked.
+//
+// gcc fills the members of a variable with a pattern, and its padding with zeros.
 // clang-format off
+#if defined(__clang__)
+#define WEFT_VERDICT_(T, ...) WEFT_IF_WRAPPED_(WEFT_EACH_(WEFT_MARK_, T, __VA_ARGS__) ~, WEFT_NO_VERDICT_, \
+    WEFT_SPILL_)(T, __VA_ARGS__)
+#define WEFT_MARK_(T, m) WEFT_BY_FORM_(m, WEFT_NOTHING_, WEFT_NOTHING_, WEFT_MARK_OF_)(m)
+#define WEFT_MARK_OF_(m) WEFT_IF_WRAPPED_(WEFT_PICK_MARK_ m, (), )
+#define WEFT_PICK_MARK_(macro, member, mark) mark
+#define WEFT_NOTHING_(...)
+#define WEFT_NO_VERDICT_(...) 0
+#define WEFT_SPILL_(T, ...) _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"") \
+    sizeof((T[]){[0].WEFT_MEMBER_(WEFT_FIRST_(__VA_ARGS__)) = {0}, WEFT_EACH_(WEFT_ZERO_, T, __VA_ARGS__)}) \
+    > sizeof(T) ? 0 : WEFT_FORGETS_ _Pragma("clang diagnostic pop")
+#define WEFT_MEMBER_(m) WEFT_IF_WRAPPED_(m, WEFT_SECOND_, ) m
+#define WEFT_ZERO_(T, m) {0},
+#else
+#define WEFT_VERDICT_(T, ...) 0
+#endif
+#if !defined(__clang__) && defined(__GNUC__) && __GNUC__ >= 12
+#define WEFT_MARKER_(T) T##_weft_mark
+#define WEFT_DEFINE_MARKER_(T) \
+    static inline __attribute__((unused, optimize("trivial-auto-var-init=pattern"))) \
+    bool T##_weft_mark(void *weft_bytes_, size_t weft_size_) { \
+        T weft_filled_; \
+        __asm__ volatile("" : : "r"(&weft_filled_) : "memory"); \
+        return weft_size_ == sizeof(T) && memcpy(weft_bytes_, (const void *)&weft_filled_, sizeof(T)); \
+    }
+#else
+#define WEFT_MARKER_(T) NULL
+#define WEFT_DEFINE_MARKER_(T)
+#endif
+
 #define WEFT_MEMBERS_OF_(T, Struct, member) _Generic(&((T *)0)->member, \
     Struct *: Struct##_weft_members.link, Struct (*)[]: Struct##_weft_members.link)
 #define WEFT_EACH_KIND_(X) \
@@ -152,6 +227,8 @@ WEFT_END_C
     X(unsigned long, sizeof(long) == 8 ? WEFT_U64 : WEFT_U32)
 #define WEFT_KIND_CASE_(C, kind) , C *: (kind), C (*)[]: (kind)
 #define WEFT_KIND_(T, member) _Generic(&((T *)0)->member WEFT_EACH_KIND_(WEFT_KIND_CASE_))
+#define WEFT_REST_KIND_(T, member) \
+    _Generic(&((T *)0)->member WEFT_EACH_KIND_(WEFT_KIND_CASE_), default: WEFT_U8)
 // clang-format on
 
 #endif

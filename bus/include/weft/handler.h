@@ -73,6 +73,9 @@ WEFT_API weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type,
 typedef struct weft_delivery_ {
     const weft_event *event;
     const struct weft_stretch_ *source;
+    const struct weft_subscriber_ *calling; // Who is being called,
+    const weft_event *calling_for;          // if this is `event`. Else it is the only listener.
+    uint64_t blame;                         // Outside the loop: what stands for it as a cause.
 } weft_delivery_;
 
 // The bus's writer, and behind it where the dispatch loop stands.

@@ -17,7 +17,8 @@ typedef enum weft_origin {
     WEFT_FROM_SENT,
 } weft_origin;
 
-/// The event whose handler published another. It is known if the bus was observed at the time.
+/// The event whose handler published another. It is known if the bus was observed or recorded at
+/// the time, and may be forgotten after 2^22 frames.
 typedef struct weft_cause {
     uint64_t frame;
     uint32_t index;
@@ -39,7 +40,7 @@ typedef struct weft_observation {
     weft_origin origin;
     weft_verdict verdict; ///< Set for the `verdict` callback.
     weft_cause cause;
-    uint32_t agent_;
+    uint32_t agent_; ///< Set in a recording.
 } weft_observation;
 
 /// Any callback may be NULL. They must not publish, send or subscribe, but `dispatch` may post and
@@ -65,8 +66,8 @@ typedef struct weft_observer_desc {
     const struct weft_witness_ *witness_;
 } weft_observer_desc;
 
-/// Adds an observer, starting with the next event. While there is one, the bus's writer is flushed
-/// around each event, unless it has only `rewind`, which costs nothing. Errors: WEFT_INVALID,
+/// Adds an observer, starting with the next event. With `event` or `verdict`, typed handlers get
+/// their events one by one. With only `rewind`, it costs nothing. Errors: WEFT_INVALID,
 /// WEFT_NO_MEMORY.
 WEFT_API weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc);
 

@@ -27,6 +27,13 @@ enum {
 };
 #define WEFT_CATEGORY_USER(n) (UINT64_C(256) << (n))
 
+// Shows `visit` what follows the struct of a payload: values of the bus's types, and with a NULL
+// type plain bytes. Of those, only the ones that `count` are hashed.
+typedef void weft_rest_visit_(const struct weft_type *type, const void *bytes, size_t size,
+                              bool count, void *user);
+typedef void weft_rest_walk_(const weft_bus *bus, const void *payload, size_t size,
+                             weft_rest_visit_ *visit, void *user);
+
 /// Describes an event type. WEFT_DEFINE makes one; for a type made at run time, fill one in and
 /// pass it to weft_bus_register. The bus copies it, strings included.
 typedef struct weft_type {
@@ -41,10 +48,16 @@ typedef struct weft_type {
     bool command;        ///< Has exactly one handler.
     uint32_t keep_last;  ///< Deliver only a wave's last so many, for each key if it has one.
     uint64_t categories;
-    const weft_field *fields; ///< For text, hashes and recordings; see WEFT_FIELDS.
-    weft_key key;             ///< For subscriptions to one target; see WEFT_KEY.
-    bool owning_;             ///< Set in C++ for a type that cannot be copied as bytes.
-    bool addressed_;          ///< Set if a loaded event must find the receiver of its key.
+    const weft_field *fields;    ///< For text, hashes, recordings and saves; see WEFT_FIELDS.
+    weft_key key;                ///< For subscriptions to one target; see WEFT_KEY.
+    bool owning_;                ///< Set in C++ for a type that cannot be copied as bytes.
+    bool addressed_;             ///< Set if a loaded event must find the receiver of its key.
+    bool for_outlets_;           ///< Set if outlets need the live events, even during a replay.
+    bool found_names_;           ///< Set if the names of its fields are no part of its layout.
+    weft_kind tail_;             ///< Set in C++: what follows the struct.
+    weft_rest_walk_ *walk_rest_; ///< Set if what follows the struct holds other payloads.
+    const weft_field *(*find_fields_)(void);         ///< Set in C++, in place of `fields`.
+    bool (*mark_members_)(void *bytes, size_t size); ///< Zeroes only the padding, if it can.
 } weft_type;
 
 /// The header in front of a payload. Read it through the functions below. It lives, like the
@@ -143,8 +156,22 @@ WEFT_API bool weft_values_next_(weft_values_ *at);
     for (bool weft_more_ = weft_values_first_(at, type, payload, size); weft_more_; \
          weft_more_ = weft_values_next_(at))
 
-// What a saved state knows a layout by. `type` is a bus's own copy.
+// What a save knows the layout of a bus's copy of a type by, and whether that has a saved layout,
+// or had it before it gained fields.
 WEFT_API uint64_t weft_type_fingerprint_(const weft_type *type);
+WEFT_API bool weft_type_matches_(const weft_type *type, uint64_t fingerprint);
+
+// Whether the fields of a valid descriptor account for every member.
+WEFT_API bool weft_type_is_described_(const weft_type *type);
+
+// Fails `call` with WEFT_UNDESCRIBED unless they do so for this payload, or the type is cosmetic.
+// `type` is the bus's copy. Thread: the bus thread.
+WEFT_API weft_result weft_bus_check_described_(weft_bus *bus, const weft_type *type,
+                                               const void *payload, size_t size, const char *call);
+
+// A hash of a payload's values and its type's name. `type` is the bus's copy. Thread: as above.
+WEFT_API uint64_t weft_bus_digest_(const weft_bus *bus, const weft_type *type, const void *payload,
+                                   size_t size);
 
 // Gives a descriptor the id that registering it would. Returns whether it is valid.
 WEFT_API bool weft_type_identify_(weft_type *type);

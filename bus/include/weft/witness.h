@@ -45,26 +45,57 @@ typedef struct weft_past_ {
 // The note with this key, whose `bytes` are NULL if there is none.
 WEFT_API weft_note_ weft_past_note_(const weft_past_ *past, uint64_t key);
 
-// Events that were delivered one after another, and differ only in their payloads and verdicts.
-typedef struct weft_series_ {
-    weft_observation first; // Without its `event`. Its `payload` has them all, side by side.
-    const uint8_t *verdicts;
-    size_t count;
-} weft_series_;
+// An event that has been given to its handlers, with its payload as it was published.
+typedef struct weft_sighting_ {
+    const weft_type *type;
+    const void *payload;
+    uint64_t cause; // Zero, or see weft_cause_of_.
+    uint32_t index;
+    uint16_t size;
+    uint8_t origin, cosmetic : 1, verdict : 2;
+} weft_sighting_;
 
-// More callbacks for an observer. Any may be NULL.
+typedef struct weft_sightings_ {
+    const weft_sighting_ *at;
+    size_t count;
+    uint32_t dispatch, wave;
+    bool after_verdicts; // No event before these has a verdict still to come.
+} weft_sightings_;
+
+// What a cause stands for in a frame, and the number of its agent.
+WEFT_API weft_cause weft_cause_of_(uint64_t cause, uint64_t frame, uint32_t *agent);
+
+// A run of digests as one: a hash that takes each as `hash * K + digest` takes them all as
+// `hash * scale + sum`. So it does not matter where one run ends and the next begins.
+typedef struct weft_digests_ {
+    uint64_t sum, scale;
+} weft_digests_;
+
+// More callbacks for an observer. Any may be NULL. The first three come many events at a time, and
+// leave the typed loops as they are.
 typedef struct weft_witness_ {
-    // While every observer has this, most events come this way, and later, in place of `event` and
-    // `verdict`.
-    void (*series)(const weft_series_ *series, void *user);
+    // The simulation's events with their amendments, and its delays and cancels.
+    void (*digests)(weft_digests_ events, weft_digests_ delays, void *user);
+    // All events, with causes and agents. A verdict of WEFT_HANDLED may be corrected by the second.
+    void (*sightings)(const weft_sightings_ *sightings, void *user);
+    void (*verdict)(uint32_t index, bool cosmetic, weft_verdict verdict, void *user);
     void (*dispatch)(unsigned admits, void *user); // See WEFT_ADMIT_ALL_.
     void (*arrival)(const weft_arrival_ *arrival, void *user);
     weft_note_ (*note)(void *user);
     void (*saved)(uint64_t checksum, void *user);
     void (*restored)(void *user);
     void (*rewound)(const weft_past_ *past, void *user);
-    bool wants_agents; // In the observations' `agent_`, after weft_bus_keep_agents_.
 } weft_witness_;
+
+// Copies a payload's values, with zeros for all else. `all_chars` keeps what follows the end of a
+// text too. Returns whether the copy can stand in for the payload. In these three, `type` is the
+// bus's copy.
+WEFT_API bool weft_bus_copy_values_(const weft_bus *bus, const weft_type *type, void *to,
+                                    const void *payload, size_t size, bool all_chars);
+
+// Whether it can for any payload of the type's size, and whether that has nothing but values.
+WEFT_API bool weft_type_is_whole_(const weft_type *type);
+WEFT_API bool weft_type_is_dense_(const weft_type *type);
 
 // A handler or a named job. Their numbers are below WEFT_AGENTS_, and zero is none.
 typedef struct weft_agent_ {
@@ -79,8 +110,8 @@ WEFT_API bool weft_bus_keep_agents_(weft_bus *bus);
 WEFT_API uint32_t weft_bus_agent_count_(weft_bus *bus);
 WEFT_API weft_agent_ weft_bus_agent_(weft_bus *bus, uint32_t number);
 
-// Tells the observers of all events so far, from a handler.
-WEFT_API void weft_bus_end_series_(weft_bus *bus);
+// Tells the witnesses of all events so far. Returns whether a handler is running.
+WEFT_API bool weft_bus_catch_up_(weft_bus *bus);
 
 // What a dispatch admits, beside what its own handlers publish. All else waits.
 enum {

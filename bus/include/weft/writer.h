@@ -94,7 +94,7 @@ WEFT_API weft_result weft_bus_post(weft_bus *bus, const weft_type *type, const v
 
 /// Publishes one event at a fork's place, with no writer, visible on return. Such events appear by
 /// ascending `key`, and before a writer with that index. Equal keys are ordered by the type's name
-/// and then by its listed fields; a tie that those cannot settle counts in the report's
+/// and then by its fields; a tie that those cannot settle counts in the report's
 /// `duplicates`. Thread: any. Progress and errors: as weft_writer_publish.
 WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_type *type,
                                        const void *payload, size_t size);
@@ -160,11 +160,12 @@ WEFT_API weft_result weft_fork_publish(weft_fork fork, uint64_t key, const weft_
     weft_typeof(WEFT_FIRST_(__VA_ARGS__)), &WEFT_VALUE_(__VA_ARGS__), \
         WEFT_PLAIN_SIZEOF_(WEFT_FIRST_(__VA_ARGS__))
 
-#define WEFT_DEFINE_(T, ...)                                  \
-    weft_type T##_weft_type = {.abi_ = WEFT_ABI_,             \
-                               .symbol_ = #T,                 \
-                               .size = WEFT_SIZEOF_(T),       \
-                               .alignment = WEFT_ALIGNOF_(T), \
+#define WEFT_DEFINE_(T, ...)                                     \
+    weft_type T##_weft_type = {.abi_ = WEFT_ABI_,                \
+                               .symbol_ = #T,                    \
+                               .size = WEFT_SIZEOF_(T),          \
+                               .alignment = WEFT_ALIGNOF_(T),    \
+                               .mark_members_ = WEFT_MARKER_(T), \
                                __VA_ARGS__}
 
 #define WEFT_DECLARE_SIGNAL_(T, api) \
@@ -207,12 +208,13 @@ struct weft_size_ {
 };
 extern "C++" template <class T>
 struct weft_plain_ {
-    static_assert(__is_trivially_copyable(T), WEFT_NOT_PLAIN_);
+    static_assert(::weft::detail::is_plain<T>, WEFT_NOT_PLAIN_);
     using type =
-        std::conditional_t<__is_trivially_copyable(T), T, char>; // So that no error follows.
+        std::conditional_t<::weft::detail::is_plain<T>, T, char>; // So that no error follows.
 };
 #else
-#define WEFT_DECLARE_END_(T) _Static_assert(sizeof(T) != 0, "The struct must be complete")
+#define WEFT_DECLARE_END_(T) \
+    WEFT_DEFINE_MARKER_(T) _Static_assert(sizeof(T) != 0, "The struct must be complete")
 #define WEFT_FOR_PLAIN_(T) WEFT_INLINE_
 #define WEFT_PLAIN_(T) T
 #define WEFT_PLAIN_SIZEOF_(T) WEFT_SIZEOF_(T)

@@ -9,7 +9,7 @@ const char *weft_result_name(weft_result result) {
         "WEFT_UNREGISTERED", "WEFT_CONFLICT",    "WEFT_TOO_LARGE", "WEFT_LIMIT",
         "WEFT_ENDED",        "WEFT_STALE",       "WEFT_BUSY",      "WEFT_DUPLICATE",
         "WEFT_CARRIED",      "WEFT_UNAVAILABLE", "WEFT_UNHANDLED", "WEFT_SLOW",
-        "WEFT_DAMAGED",      "WEFT_NEWER",       "WEFT_DIVERGED"};
+        "WEFT_DAMAGED",      "WEFT_NEWER",       "WEFT_DIVERGED",  "WEFT_UNDESCRIBED"};
     return (size_t)result < sizeof names / sizeof *names ? names[result] : "an unknown result";
 }
 

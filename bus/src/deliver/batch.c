@@ -2,6 +2,7 @@
 // been consumed. The ordinary handlers and outlets between two span handlers get it event by event.
 #include "batch.h"
 
+#include "../types/digest.h"
 #include "profile.h"
 #include "watch.h"
 
@@ -21,12 +22,10 @@ typedef struct BatchWalk {
     uint64_t stop_serial;      // away meanwhile.
 
     bool watched;
-    bool cosmetic;       // As the batch began, since each event is described more than once.
-    uint32_t indexes[2]; // Those of the first events; see Simulation.
-    uint64_t cause;      // Of what span handlers publish.
+    Told first; // If it is watched.
 } BatchWalk;
 
-typedef void BatchVisit(BatchWalk *walk, weft_observation *seen, size_t nth);
+typedef void BatchVisit(BatchWalk *walk, size_t nth);
 
 static weft_verdict stronger(weft_verdict a, weft_verdict b) {
     return a > b ? a : b;
@@ -36,8 +35,16 @@ static weft_verdict verdict_of(const BatchWalk *walk, size_t nth) {
     return stronger(walk->verdict, walk->verdicts ? walk->verdicts[nth] : WEFT_IGNORED);
 }
 
-static void blame_if_watched(BatchWalk *walk, uint64_t cause) {
-    if (walk->watched) writer_blame(&walk->dispatcher->loop.writer, cause);
+static Told told_of(const BatchWalk *walk, size_t nth) {
+    Told told = walk->first;
+    told.index += (uint32_t)nth;
+    told.position += told.position ? nth : 0;
+    return told;
+}
+
+static uint64_t blame_of(const BatchWalk *walk, size_t nth) {
+    Told told = told_of(walk, nth);
+    return walk->watched ? make_cause(walk->dispatcher->now->frame, told.index, told.cosmetic) : 0;
 }
 
 static bool span_continues(const weft_span *span, const unsigned char *payloads, size_t size) {
@@ -69,41 +76,49 @@ static void call_span_handler(BatchWalk *walk, const Subscriber *subscriber) {
     }
     if (whole.event_count == 0) return;
     walk->delivery.event = &walk->stand_in;
-    blame_if_watched(walk, cause_by(walk->cause, subscriber));
-    weft_verdict verdict =
-        dispatcher->watch.zones
-            ? weft_call_in_zone(dispatcher, subscriber, NULL, &whole)
-            : subscriber->span_handler(&whole, &dispatcher->loop.writer, subscriber->user);
+    walk->delivery.blame = blame_of(walk, 0) ? blame_of(walk, 0) | CAUSE_BATCH : 0;
+    note_calling(&walk->delivery, subscriber);
+    // All that it publishes has one cause, so it can have the inline path.
+    weft_writer *writer = &dispatcher->loop.writer;
+    uint64_t outer = weft_writer_blame(writer, own_cause_of(dispatcher));
+    weft_verdict verdict = dispatcher->watch.zones
+                               ? weft_call_in_zone(dispatcher, subscriber, NULL, &whole)
+                               : subscriber->span_handler(&whole, writer, subscriber->user);
+    weft_writer_blame(writer, outer);
     walk->verdict = stronger(walk->verdict, verdict);
 }
 
-// Gives each event a header in turn. Only `event` is set in the observation, unless it is watched.
-static void visit_each(BatchWalk *walk, BatchVisit *visit, uint32_t indexes[2]) {
+// Gives each event a header in turn.
+static void visit_each(BatchWalk *walk, BatchVisit *visit) {
     const Batch *batch = walk->batch;
-    const weft_type *type = &batch->audience->type->desc;
+    const Type *type = batch->audience->type;
+    const Stretch *outer = walk->delivery.source;
     size_t nth = 0;
     FOR_GATHERED (at, batch) {
-        for (size_t i = 0; i < at->count; i++) {
+        Stretch source = source_of(batch, at);
+        for (size_t i = 0; i < at->count; i++, nth++) {
             unsigned char *payload = gathered_payload(batch, at, i);
-            weft_event *event = weft_lay_out_(batch->single, type->id_, at->size, type->alignment);
+            weft_event *event =
+                weft_lay_out_(batch->single, type->desc.id_, at->size, type->desc.alignment);
             memmove(event_bytes(event), payload, at->size);
-            walk->delivery = (Delivery){event, &batch->stretches[at->stretch]};
-            weft_observation seen = {.event = event};
-            if (walk->watched) weft_watch_describe(&seen, batch->audience, walk->cosmetic, indexes);
-            visit(walk, &seen, nth++);
-            memmove(payload, event_bytes(event), at->size); // It may have been amended.
+            walk->delivery =
+                (Delivery){.event = event, .source = &source, .blame = blame_of(walk, nth)};
+            Told told = told_of(walk, nth);
+            if (told.position)
+                told.digest = weft_digest(walk->dispatcher->types, type, payload, at->size);
+            visit(walk, nth);
+            weft_witness_amended(walk->dispatcher, told, type, event_bytes(event), at->size);
+            memmove(payload, event_bytes(event), at->size);
         }
     }
+    walk->delivery.source = outer;
     assert(nth == batch->count);
 }
 
-static void visit_again(BatchWalk *walk, BatchVisit *visit) {
-    visit_each(walk, visit, (uint32_t[]){walk->indexes[0], walk->indexes[1]});
-}
-
-static void announce(BatchWalk *walk, weft_observation *seen, size_t nth) {
-    if (nth == 0) walk->cause = cause_of(seen) | CAUSE_BATCH;
-    weft_watch_event(walk->dispatcher, seen, walk->serial_limit);
+static void announce(BatchWalk *walk, size_t nth) {
+    weft_observation seen = weft_watch_describe(walk->batch->audience, told_of(walk, nth));
+    FOR_OBSERVERS (walk->dispatcher, event, walk->serial_limit)
+        observer->event(&seen, observer->user);
 }
 
 static void start_singles(BatchWalk *walk, const Subscriber *first) {
@@ -119,28 +134,48 @@ static bool among_singles(const BatchWalk *walk, const Subscriber *at) {
                                        : at->serial < walk->stop_serial;
 }
 
-static void call_singles(BatchWalk *walk, weft_observation *seen, size_t nth) {
+static void call_singles(BatchWalk *walk, size_t nth) {
     assert(walk->verdicts);
     weft_verdict verdict = walk->verdicts[nth];
-    blame_if_watched(walk, cause_of(seen));
     for (const Subscriber *at = walk->singles; at && verdict != WEFT_CONSUMED; at = at->next) {
         if (at->serial >= walk->serial_limit) continue;
         if (!among_singles(walk, at)) break;
-        verdict = stronger(verdict, weft_call_subscriber(walk->dispatcher, at, seen->event));
+        verdict =
+            stronger(verdict, weft_call_subscriber(walk->dispatcher, at, walk->delivery.event));
     }
     walk->verdicts[nth] = (uint8_t)verdict;
 }
 
-static void conclude(BatchWalk *walk, weft_observation *seen, size_t nth) {
-    seen->verdict = verdict_of(walk, nth);
-    blame_if_watched(walk, cause_of(seen));
-    if (seen->verdict == WEFT_IGNORED) weft_call_unhandled(walk->dispatcher, seen->event);
-    if (walk->watched) weft_watch_verdict(walk->dispatcher, seen, walk->serial_limit);
+static void conclude(BatchWalk *walk, size_t nth) {
+    Dispatcher *dispatcher = walk->dispatcher;
+    weft_verdict verdict = verdict_of(walk, nth);
+    if (verdict == WEFT_IGNORED) weft_call_unhandled(dispatcher, walk->delivery.event);
+    if (!walk->watched) return;
+    weft_witness_verdict(dispatcher, told_of(walk, nth), verdict);
+    weft_observation seen = weft_watch_describe(walk->batch->audience, told_of(walk, nth));
+    seen.verdict = verdict;
+    FOR_OBSERVERS (dispatcher, verdict, walk->serial_limit)
+        observer->verdict(&seen, observer->user);
+}
+
+Told weft_batch_tell(const Batch *batch) {
+    Dispatcher *dispatcher = batch->audience->dispatcher;
+    Told first = {0};
+    weft_witness_follow(dispatcher);
+    FOR_GATHERED (at, batch) {
+        Events events = {batch->audience->type, gathered_payload(batch, at, 0), at->size,
+                         at->count};
+        Told told =
+            weft_witness_tell(dispatcher, events, &batch->stretches[at->stretch], at->cause);
+        if (at == batch->first) first = told;
+    }
+    weft_witness_catch_up(dispatcher);
+    return first;
 }
 
 weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *verdicts) {
     Dispatcher *dispatcher = batch->audience->dispatcher;
-    watch_end_series(dispatcher);
+    const Watch *watch = &dispatcher->watch;
     BatchWalk walk = {.batch = batch,
                       .dispatcher = dispatcher,
                       .delivery.source = &batch->stretches[batch->first->stretch],
@@ -148,13 +183,12 @@ weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *v
                       .serial_limit = dispatcher->subscriptions.serial,
                       .spans = spans,
                       .verdicts = verdicts,
-                      .watched = dispatcher->watch.on,
-                      .cosmetic = batch->audience->type->cosmetic,
-                      .indexes = {dispatcher->now->indexes[0], dispatcher->now->indexes[1]}};
+                      .watched = watch->on,
+                      .first = watch->on ? weft_batch_tell(batch) : (Told){0}};
     Delivery *outer = dispatcher->current;
-    uint64_t outer_cause = writer_cause(&dispatcher->loop.writer);
+    uint64_t outer_cause = begin_blaming(dispatcher);
     dispatcher->current = &walk.delivery;
-    if (walk.watched) visit_each(&walk, announce, dispatcher->now->indexes);
+    if (watch->singly) visit_each(&walk, announce);
     for (const Subscriber *at = batch->audience->subscribers; at && walk.verdict != WEFT_CONSUMED;
          at = at->next) {
         if (at->serial >= walk.serial_limit) continue;
@@ -162,18 +196,21 @@ weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *v
             call_span_handler(&walk, at);
         } else if (!walk.singles || !among_singles(&walk, at)) {
             start_singles(&walk, at);
-            visit_again(&walk, call_singles);
+            visit_each(&walk, call_singles);
         }
     }
-    if (walk.verdict == WEFT_IGNORED || walk.watched) visit_again(&walk, conclude);
-    writer_blame(&dispatcher->loop.writer, outer_cause);
+    if (walk.verdict == WEFT_IGNORED || watch->singly ||
+        (watch->sights && (walk.verdict == WEFT_CONSUMED || walk.singles)))
+        visit_each(&walk, conclude);
+    weft_writer_blame(&dispatcher->loop.writer, outer_cause);
     dispatcher->current = outer;
     return verdict_of(&walk, 0);
 }
 
 weft_verdict weft_batch_send(Audience *audience, const Stretch *source, weft_event *event) {
     Stretch alone = {(unsigned char *)event, source->cause, event->stride_, 0, source->origin};
-    Gathered gathered = {.offset = event->offset_, .size = event->size_, .count = 1};
+    Gathered gathered = {
+        .cause = source->cause, .offset = event->offset_, .size = event->size_, .count = 1};
     Batch batch = {audience, &alone, &gathered, &gathered, 1, event};
     weft_span span;
     uint8_t verdict = WEFT_IGNORED;

@@ -25,6 +25,15 @@ static inline unsigned char *gathered_payload(const Batch *batch, const Gathered
     return batch->stretches[gathered->stretch].begin + gathered->offset + nth * gathered->size;
 }
 
+static inline Stretch source_of(const Batch *batch, const Gathered *gathered) {
+    Stretch source = batch->stretches[gathered->stretch];
+    source.cause = gathered->cause;
+    return source;
+}
+
+/// Tells the witnesses of a batch, and returns its first event.
+Told weft_batch_tell(const Batch *batch);
+
 /// Delivers a batch. `spans` has room for as many as it can be split into. `verdicts` has one for
 /// each event, all WEFT_IGNORED, or is NULL if only span handlers subscribe. Returns the verdict on
 /// the first event.

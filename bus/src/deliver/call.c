@@ -21,10 +21,8 @@ NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *even
                   type->desc.key.space, (unsigned long long)event_key(type, event));
     Route fallback = dispatcher->fallback;
     if (!fallback.call) return;
-    weft_writer *writer = &dispatcher->loop.writer;
-    uint64_t outer = writer_blame(writer, with_agent(writer_cause(writer), 0));
-    fallback.call(event, writer, fallback.user);
-    if (dispatcher->watch.agents) writer_blame(writer, outer);
+    note_calling(dispatcher->current, NULL);
+    fallback.call(event, &dispatcher->loop.writer, fallback.user);
 }
 
 weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subscriber,
@@ -32,11 +30,13 @@ weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subs
     assert(subscriber->serial != REMOVED && subscriber->role != ROLE_SPAN_HANDLER);
     if (subscriber->role == ROLE_OUTLET) {
         const OutletListener *listener = as_outlet_listener(subscriber);
-        weft_outlet_push(listener->outlet, listener->latest, event);
+        if (!subscriber->audience->type->desc.for_outlets_ ||
+            !(dispatcher->current->source->flags & FROM_FEEDER))
+            weft_outlet_push(listener->outlet, listener->latest, event);
         return WEFT_IGNORED;
     }
     weft_writer *writer = &dispatcher->loop.writer;
-    if (dispatcher->watch.agents) writer_blame(writer, cause_by(writer_cause(writer), subscriber));
+    note_calling(dispatcher->current, subscriber);
     return dispatcher->watch.zones ? weft_call_in_zone(dispatcher, subscriber, event, NULL)
                                    : subscriber->handler(event, writer, subscriber->user);
 }
@@ -72,8 +72,11 @@ HOT_LOOP weft_verdict weft_call_handlers(const weft_event *event, weft_writer *w
     const Audience *audience = user;
     uint64_t serial_limit = audience->dispatcher->subscriptions.serial;
     weft_verdict outcome = WEFT_IGNORED;
+    Delivery *delivery = audience->dispatcher->current;
+    delivery->calling_for = event;
     for (const Subscriber *at = audience->subscribers; at; at = at->next) {
         if (!WEFT_LIKELY_(at->serial < serial_limit)) continue;
+        delivery->calling = at;
         weft_verdict verdict = at->handler(event, writer, at->user);
         if (verdict == WEFT_CONSUMED) return verdict;
         if (verdict != WEFT_IGNORED) outcome = WEFT_HANDLED;
@@ -106,4 +109,15 @@ weft_verdict weft_call_keyed(const weft_event *event, weft_writer *writer, void 
         map_find(&dispatcher->subscriptions.by_key, event->type_, event_key(audience->type, event));
     return call_two_lists(dispatcher, audience->subscribers, item ? item->value.pointer : NULL,
                           event);
+}
+
+void weft_call_outlets(const Audience *audience, const weft_event *event) {
+    const MapItem *item = map_find(&audience->dispatcher->subscriptions.by_key, event->type_,
+                                   event_key(audience->type, event));
+    const Subscriber *lists[] = {audience->subscribers, item ? item->value.pointer : NULL};
+    for (size_t i = 0; i < 2; i++)
+        FOR_SUBSCRIBERS (at, lists[i], REMOVED)
+            if (at->role == ROLE_OUTLET)
+                weft_outlet_push(as_outlet_listener(at)->outlet, as_outlet_listener(at)->latest,
+                                 event);
 }

@@ -1,24 +1,31 @@
-// While the bus is watched, whatever a handler publishes is blamed on the event that it handles.
+// While causes are wanted, whatever a handler publishes is blamed on the event that it handles.
 #pragma once
 
+#include "../../include/weft/reader.h"
 #include "../produce/blame.h"
 #include "dispatcher.h"
 
-static inline uint64_t cause_of(const weft_observation *seen) {
-    return seen->frame << CAUSE_FRAME_SHIFT |
-           (seen->index << CAUSE_INDEX_SHIFT & CAUSE_EVENT_BITS) | CAUSE_KNOWN |
-           (seen->cosmetic ? CAUSE_COSMETIC : 0U);
+/// The cause of what is published now.
+uint64_t weft_cause_now(Dispatcher *dispatcher);
+
+/// The route of a RECORD_CAUSE. `user` is the dispatcher.
+weft_handler weft_cause_route;
+
+/// Notes who is being called for the current event, or with NULL that the fallback is.
+static inline void note_calling(Delivery *delivery, const Subscriber *subscriber) {
+    delivery->calling = subscriber;
+    delivery->calling_for = delivery->event;
 }
 
-/// `cause` with a subscriber as its agent, if the bus is being recorded.
-static inline uint64_t cause_by(uint64_t cause, const Subscriber *subscriber) {
-    Agents *agents = subscriber->audience->dispatcher->watch.agents;
-    if (!agents) return cause;
-    Listener *listener = as_listener(subscriber);
-    if (!listener->agent) {
-        uint32_t number = weft_agent_number(agents, listener->name ? listener->name : "",
-                                            subscriber->audience->type->desc.id_ + 1U);
-        listener->agent = (uint16_t)(number ? number : WEFT_AGENTS_);
-    }
-    return with_agent(cause, listener->agent % WEFT_AGENTS_);
+/// Has the bus's writer ask for causes, if they are wanted. Returns what to give weft_writer_blame
+/// afterwards.
+static inline uint64_t begin_blaming(Dispatcher *dispatcher) {
+    weft_writer *writer = &dispatcher->loop.writer;
+    return dispatcher->watch.blames ? weft_writer_blame(writer, CAUSE_ASKS) : writer->fork_.cause_;
+}
+
+/// The cause that the bus's writer has now.
+static inline uint64_t own_cause_of(Dispatcher *dispatcher) {
+    uint64_t cause = dispatcher->loop.writer.fork_.cause_;
+    return cause == CAUSE_ASKS ? weft_cause_now(dispatcher) : cause;
 }

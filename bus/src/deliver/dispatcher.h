@@ -47,6 +47,7 @@ static inline bool has_handler(const Audience *audience) {
 
 /// Payloads of one batched type that lie side by side in a stretch's slab.
 typedef struct Gathered {
+    uint64_t cause;
     uint32_t stretch; // Its number in the wave.
     uint32_t next;    // Of the same type, counted from one.
     int32_t offset;   // From the stretch's beginning.
@@ -62,26 +63,45 @@ typedef struct Batches {
     void *single;            // Room for one event, to give a packed payload a header.
 } Batches;
 
-enum { SERIES_EVENTS = 256, SERIES_BYTES = 4096 };
+/// An event that the witnesses have been told of.
+typedef struct Told {
+    uint32_t index;
+    bool cosmetic;
+    uint64_t digest, position; // Among all that were digested. Zero if it was not.
+} Told;
 
-/// Events that the observers have yet to be told of; see watch.c.
-typedef struct Series {
-    size_t count;
-    bool in_handler; // The last has no verdict yet.
-    weft_observation first;
-    uint8_t verdicts[SERIES_EVENTS];
-    unsigned char payloads[SERIES_BYTES];
-} Series;
+/// How far the witnesses have been told; see witness.c.
+typedef struct Telling {
+    const unsigned char *next; // The first record of the loop's stretch that they have not met,
+    uint64_t cause;            // and its cause.
+    const weft_event *newest;  // The last that they have met, until its handlers are done with it.
+    Told told;
+    uint64_t position;
+    weft_digests_ events, delays;
+    size_t sighted;
+    bool awaits_verdicts;
+} Telling;
+
+enum { MOST_SIGHTINGS = 128, MOST_STRETCH_BYTES = 64 << 10 };
+
+/// Room that is touched only while there are witnesses.
+typedef struct Scratch {
+    weft_sighting_ sightings[MOST_SIGHTINGS];
+    _Alignas(8) unsigned char stretch[MOST_STRETCH_BYTES + 16]; // As it was published.
+} Scratch;
 
 /// Observers and the profiler. While neither is in use, no route leads to them.
 typedef struct Watch {
-    bool on;    // There are observers, or profiling is on.
-    bool zones; // Handlers are timed or hooked.
+    bool on;      // There are observers, or profiling is on.
+    bool singly;  // Some must be called before and after each event.
+    bool blames;  // Some want causes and counts,
+    bool digests; // some digests,
+    bool sights;  // and some sightings.
+    bool zones;   // Handlers are timed or hooked.
     bool profiled;
-    bool in_series; // Every observer can take its events so.
-    Agents *agents; // NULL unless an observer wants them.
+    uint64_t late_causes_from; // The first frame whose number no other has had.
     weft_profile_desc profile;
-    Series series;
+    Telling telling;
 } Watch;
 
 /// A bus's outlets, and all that they need of it.
@@ -120,6 +140,8 @@ struct Dispatcher {
     Readers readers;
     ARRAY(unsigned char) sent[WEFT_MAX_SEND_DEPTH]; // For events too large for the stack.
 
+    Scratch scratch;
+
     // The handler array. Last, because only the entries of registered types are ever touched.
     weft_handler *routes[RECORD_IDS];
     void *route_users[RECORD_IDS];
@@ -141,6 +163,16 @@ static inline weft_verdict pass_record(Dispatcher *dispatcher) {
     dispatcher->now->report.delivered--;
     return WEFT_HANDLED;
 }
+
+// These declare `observer` for each one that has this callback.
+#define FOR_OBSERVERS_IN(list, callback, serial_limit)                                             \
+    FOR_SUBSCRIBERS (at, list, serial_limit)                                                       \
+        for (const weft_observer_desc *observer = observer_of(at); observer && observer->callback; \
+             observer = NULL)
+#define FOR_OBSERVERS(dispatcher, callback, serial_limit) \
+    FOR_OBSERVERS_IN ((dispatcher)->subscriptions.lists[ROLE_OBSERVER], callback, serial_limit)
+#define FOR_WITNESSES(dispatcher, callback) \
+    FOR_OBSERVERS (dispatcher, witness_ && observer->witness_->callback, REMOVED)
 
 // These two go around the program's code. Inside, it may do what a handler may.
 

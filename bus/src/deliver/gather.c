@@ -13,13 +13,17 @@ weft_verdict weft_batch_gather(const weft_event *record, weft_writer *writer, vo
     Events events = record_events(dispatcher->types, record);
     assert(events.type && events.count <= UINT16_MAX);
     Audience *audience = audience_of(dispatcher, events.type);
-    Gathered gathered = {(uint32_t)(source - dispatcher->wave->stretches.at), 0,
-                         (int32_t)(events.payloads - source->begin), (uint16_t)events.size,
+    Gathered gathered = {source->cause,
+                         (uint32_t)(source - dispatcher->wave->stretches.at),
+                         0,
+                         (int32_t)(events.payloads - source->begin),
+                         (uint16_t)events.size,
                          (uint16_t)events.count};
     Gathered *last =
         audience->last_gathered ? &batches->gathered.at[audience->last_gathered - 1] : NULL;
     // Events without a payload lie side by side wherever they are.
-    if (gathered.size == 0 && last && last->size == 0 && last->stretch == gathered.stretch) {
+    if (gathered.size == 0 && last && last->size == 0 && last->stretch == gathered.stretch &&
+        last->cause == gathered.cause) {
         last->count++;
         return pass_record(dispatcher);
     }
@@ -59,7 +63,8 @@ static void deliver_singly(const Batch *batch, bool to_span_handlers) {
         for (size_t i = 0; i < at->count; i++) {
             weft_event *event = event_write(batch->single, audience->type,
                                             gathered_payload(batch, at, i), at->size);
-            delivery = (Delivery){event, &batch->stretches[at->stretch]};
+            Stretch source = source_of(batch, at);
+            delivery = (Delivery){.event = event, .source = &source};
             if (to_span_handlers)
                 weft_batch_send(audience, delivery.source, event);
             else
@@ -73,10 +78,11 @@ static void deliver_singly(const Batch *batch, bool to_span_handlers) {
 static bool has_only_readers(const Audience *audience) {
     const Subscriber *first = audience->subscribers;
     return first && first->rank == RANK_OF_READERS && first->previous->rank == RANK_OF_READERS &&
-           !audience->keyed_count && !audience->dispatcher->watch.on;
+           !audience->keyed_count && !audience->dispatcher->watch.blames;
 }
 
 static void deliver_to_readers(const Batch *batch) {
+    if (batch->audience->dispatcher->watch.on) weft_batch_tell(batch);
     for (const Subscriber *reader = batch->audience->subscribers; reader; reader = reader->next)
         FOR_GATHERED (at, batch)
             weft_reader_keep_many(reader->user, gathered_payload(batch, at, 0), at->size,
@@ -123,6 +129,7 @@ static void deliver_gathered(Audience *audience) {
                   "the allocator failed, so span handlers get one event at a time");
         deliver_singly(&batch, true);
     }
+    dispatcher->watch.telling.awaits_verdicts = false;
 }
 
 // A handler may register a type and so shift the others, which only makes this meet one twice.

@@ -5,9 +5,20 @@
 #include "../base/compiler.h"
 #include "call.h"
 #include "gather.h"
+#include "witness.h"
 
-// A route says WEFT_IGNORED for an event that nobody handled. A typed handler's route also says so
-// when it has gone on through a run, so that the loop needs no second test.
+static NOINLINE void conclude_event(Dispatcher *dispatcher, weft_verdict verdict) {
+    const Telling *telling = &dispatcher->watch.telling;
+    const weft_event *event = dispatcher->loop.delivery.event;
+    if (dispatcher->watch.sights) {
+        weft_witness_follow(dispatcher);
+        if (telling->newest == event) weft_witness_verdict(dispatcher, telling->told, verdict);
+    }
+    if (verdict == WEFT_IGNORED) weft_call_unhandled(dispatcher, event);
+}
+
+// A typed handler's route says WEFT_IGNORED when it has gone on through a run, so that the loop
+// needs no second test.
 static inline uint64_t deliver_records(Dispatcher *dispatcher, const unsigned char *at,
                                        const unsigned char *end) {
     weft_loop_ *loop = &dispatcher->loop;
@@ -19,16 +30,16 @@ static inline uint64_t deliver_records(Dispatcher *dispatcher, const unsigned ch
         prefetch(at + 1024); // Past a stretch lies its producer's next one.
         at += event->stride_;
         count++;
-        if (WEFT_LIKELY_(dispatcher->routes[type](event, &loop->writer,
-                                                  dispatcher->route_users[type]) != WEFT_IGNORED))
-            continue;
+        weft_verdict verdict =
+            dispatcher->routes[type](event, &loop->writer, dispatcher->route_users[type]);
+        if (WEFT_LIKELY_(verdict == WEFT_HANDLED)) continue;
         event = loop->delivery.event;
-        bool went_on = (const unsigned char *)event >= at;
-        if (went_on) {
+        if ((const unsigned char *)event >= at) {
+            verdict = loop->run_verdict;
             at = (const unsigned char *)event + event->stride_;
             count += loop->run_count - 1;
         }
-        if (!went_on || loop->run_verdict == WEFT_IGNORED) weft_call_unhandled(dispatcher, event);
+        if (verdict != WEFT_HANDLED) conclude_event(dispatcher, verdict);
     } while (at != end);
     return count;
 }
@@ -46,6 +57,17 @@ static NOINLINE uint64_t deliver_late(Dispatcher *dispatcher, const Stretch *str
     return count;
 }
 
+// Late work may have been forked at any time, even in a frame that a load has left behind.
+static NOINLINE void begin_watched(Dispatcher *dispatcher, Stretch *stretch) {
+    uint64_t frame = dispatcher->now->frame, first = dispatcher->watch.late_causes_from;
+    if (stretch->origin == WEFT_FROM_LATE)
+        stretch->cause = cause_within(
+            stretch->cause, frame,
+            frame < first || frame >= UINT64_C(2) * CAUSE_FRAMES ? 0 : frame + 1 - first);
+    begin_blaming(dispatcher);
+    weft_witness_begin(dispatcher, stretch->begin);
+}
+
 static HOT_LOOP void deliver_stretches(Dispatcher *dispatcher) {
     const Stretch *stretch = dispatcher->wave->stretches.at;
     const Stretch *end = stretch + dispatcher->wave->stretches.count;
@@ -54,9 +76,11 @@ static HOT_LOOP void deliver_stretches(Dispatcher *dispatcher) {
         if (end - stretch > 8) prefetch(stretch[8].begin);
         dispatcher->loop.delivery.source = stretch;
         dispatcher->loop.run_limit = stretch_end(stretch);
+        if (dispatcher->watch.on) begin_watched(dispatcher, (Stretch *)stretch);
         count += stretch->origin == WEFT_FROM_LATE
                      ? deliver_late(dispatcher, stretch)
                      : deliver_records(dispatcher, stretch->begin, stretch_end(stretch));
+        if (dispatcher->watch.telling.next) weft_witness_end(dispatcher);
     }
     dispatcher->now->report.delivered += count;
     dispatcher->loop.delivery = (Delivery){0};
@@ -66,7 +90,10 @@ void weft_deliver_wave(Dispatcher *dispatcher) {
     assert(dispatcher->depth == 1 && dispatcher->current == &dispatcher->loop.delivery);
     const weft_profile_desc *profile = &dispatcher->watch.profile;
     if (profile->begin) profile->begin("wave", profile->user);
+    uint64_t outer = dispatcher->loop.writer.fork_.cause_;
     deliver_stretches(dispatcher);
     if (dispatcher->batches.gathered.count) weft_batches_deliver(dispatcher);
+    if (dispatcher->loop.writer.fork_.cause_ == CAUSE_ASKS)
+        weft_writer_blame(&dispatcher->loop.writer, outer);
     if (profile->end) profile->end(profile->user);
 }

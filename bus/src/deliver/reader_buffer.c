@@ -2,7 +2,7 @@
 #include "reader_buffer.h"
 
 #include "../base/compiler.h"
-#include "../produce/blame.h"
+#include "cause.h"
 
 enum {
     LEAST_BUFFER_BYTES = 4096
@@ -99,10 +99,11 @@ static inline void keep_event(weft_reader *reader, const weft_event *event, uint
         keep_slowly(reader, event_bytes(event), event->size_, cause);
 }
 
-// While the bus is watched, its writer is blamed on the event at hand.
 weft_verdict weft_reader_keep(const weft_event *event, weft_writer *writer, void *user) {
+    (void)writer;
     weft_reader *reader = user;
-    keep_event(reader, event, reader->audience->dispatcher->watch.on ? writer_cause(writer) : 0);
+    Dispatcher *dispatcher = reader->audience->dispatcher;
+    keep_event(reader, event, dispatcher->watch.blames ? weft_cause_now(dispatcher) : 0);
     return WEFT_HANDLED;
 }
 

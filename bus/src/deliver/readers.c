@@ -1,6 +1,7 @@
 // Checks and creates readers, and keeps their list.
 #include "readers.h"
 
+#include "cause.h"
 #include "reader_buffer.h"
 #include "subscription.h"
 
@@ -127,4 +128,12 @@ void weft_readers_end_load(Dispatcher *dispatcher, bool succeeded) {
         empty_buffer(&reader->loaded);
         reader->quick_room = 0;
     }
+}
+
+void weft_readers_age_causes(Dispatcher *dispatcher) {
+    for (weft_reader *reader = dispatcher->readers.first; reader; reader = reader->next)
+        for (size_t i = 0; i < reader->unread.details.count; i++) {
+            uint64_t *cause = &reader->unread.details.at[i].cause;
+            *cause = cause_within(*cause, dispatcher->now->frame, CAUSE_FRAMES / 2);
+        }
 }

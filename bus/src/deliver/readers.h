@@ -14,6 +14,9 @@ weft_reader *weft_readers_find(const Dispatcher *dispatcher, const char *name);
 /// Gives each reader that has no name its `place`.
 void weft_readers_number(Dispatcher *dispatcher);
 
+/// Forgets the causes that have grown old; see CAUSE_FRAMES.
+void weft_readers_age_causes(Dispatcher *dispatcher);
+
 /// Discards the unread events of a type, or with NULL of all.
 void weft_readers_discard(Dispatcher *dispatcher, const Type *only);
 

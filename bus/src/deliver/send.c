@@ -31,9 +31,9 @@ static weft_result check_send(Dispatcher *dispatcher, const weft_type *type, con
 
 static weft_verdict deliver_sent(Audience *audience, weft_event *event) {
     Dispatcher *dispatcher = audience->dispatcher;
-    Stretch source = {(unsigned char *)event, writer_cause(&dispatcher->loop.writer),
-                      event->stride_, 0, WEFT_FROM_SENT};
-    Delivery delivery = {event, &source}, *outer = dispatcher->current;
+    Stretch source = {(unsigned char *)event, own_cause_of(dispatcher), event->stride_, 0,
+                      WEFT_FROM_SENT};
+    Delivery delivery = {.event = event, .source = &source}, *outer = dispatcher->current;
     Release release = audience->release; // One that a handler sets is not for this event.
     dispatcher->now->report.delivered++;
     dispatcher->current = &delivery;
@@ -41,6 +41,7 @@ static weft_verdict deliver_sent(Audience *audience, weft_event *event) {
                                ? weft_batch_send(audience, &source, event)
                                : weft_watch_deliver(audience);
     dispatcher->current = outer;
+    dispatcher->watch.telling.awaits_verdicts &= outer->event != NULL;
     if (release.call) release.call(event_bytes(event), release.user);
     return verdict;
 }

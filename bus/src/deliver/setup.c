@@ -2,6 +2,7 @@
 #include "setup.h"
 
 #include "../base/number.h"
+#include "cause.h"
 #include "gather.h"
 #include "latest.h"
 #include "outlet_sender.h"
@@ -35,6 +36,7 @@ void weft_dispatcher_init(Dispatcher *dispatcher, weft_writer writer, const Wave
     weft_subscriptions_init(&dispatcher->subscriptions);
     set_route(dispatcher, RECORD_SKIP, (Route){pass_over, dispatcher});
     set_route(dispatcher, RECORD_UNRELEASED, (Route){pass_over, dispatcher});
+    set_route(dispatcher, RECORD_CAUSE, (Route){weft_cause_route, dispatcher});
     set_route(dispatcher, RECORD_SPAN, (Route){weft_batch_gather, dispatcher});
 }
 

@@ -35,12 +35,12 @@ typedef enum Role {
 typedef enum Chain { CHAIN_ID = 1, CHAIN_OWNER, CHAIN_TYPE, CHAIN_KEY, CHAIN_OUTLET, CHAINS } Chain;
 
 typedef struct Links {
-    struct Subscriber *next, *previous;
+    struct weft_subscriber_ *next, *previous;
 } Links;
 
-typedef struct Subscriber {
+typedef struct weft_subscriber_ {
     // What a walk reads.
-    struct Subscriber *next;
+    struct weft_subscriber_ *next;
     uint64_t serial; // In order of subscription, or REMOVED.
     union {
         weft_handler *handler;
@@ -57,10 +57,10 @@ typedef struct Subscriber {
     const void *owner;
 
     void (*on_end)(void *user);
-    struct Subscriber *previous, *children[2]; // See list.h.
+    struct weft_subscriber_ *previous, *children[2]; // See list.h.
     union {
-        struct Subscriber *parent;
-        struct Subscriber *next_ended;
+        struct weft_subscriber_ *parent;
+        struct weft_subscriber_ *next_ended;
     };
     Links by_owner, by_type;
 } Subscriber;

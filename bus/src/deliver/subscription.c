@@ -29,7 +29,11 @@ static void change_list(Dispatcher *dispatcher, Subscriber *subscriber, bool add
     uint32_t step = adding ? 1 : UINT32_MAX;
     Audience *audience = subscriber->audience;
     Role role = subscriber->role;
-    if (role == ROLE_OBSERVER) watch_end_series(dispatcher);
+    if (role == ROLE_OBSERVER) weft_witness_catch_up(dispatcher);
+    Delivery *loop = &dispatcher->loop.delivery;
+    if (audience && loop->calling_for != loop->event &&
+        loop->event->type_ == audience->type->desc.id_)
+        note_calling(loop, audience->subscribers); // Soon it may no longer be the only one.
     if (is_keyed(subscriber)) {
         MapItem *item =
             map_put(&all->by_key, audience->type->desc.id_, as_listener(subscriber)->key);

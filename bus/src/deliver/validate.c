@@ -49,7 +49,7 @@ static void validate_audience(const Audience *audience) {
     assert(!type->command || audience->counts[ROLE_HANDLER] + audience->counts[ROLE_READER] <= 1);
     assert(!audience->first_gathered && !audience->last_gathered);
     weft_handler *route = dispatcher->routes[type->id_];
-    if (type->batched || dispatcher->watch.on)
+    if (type->batched || dispatcher->watch.singly)
         assert(route == (type->batched ? weft_batch_gather : weft_watch_route));
     else if (route != audience->handlers.call)
         assert(route == as_listener(audience->subscribers)->run_handler &&
@@ -61,6 +61,7 @@ void weft_dispatcher_validate(const Dispatcher *dispatcher) {
     assert(dispatcher->current == &dispatcher->loop.delivery && !dispatcher->loop.delivery.source);
     assert(dispatcher->send_depth == 0 && dispatcher->batches.gathered.count == 0);
     assert(dispatcher->watch.on == (dispatcher->watch.profiled || all->lists[ROLE_OBSERVER]));
+    assert(!dispatcher->watch.telling.next && !dispatcher->watch.telling.sighted);
     Audience sums = {0};
     size_t lists = 0;
     for (Role role = 0; role < ROLES; role++) validate_list(all, all->lists[role], &sums);

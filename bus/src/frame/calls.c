@@ -9,6 +9,7 @@
 #include "../deliver/subscribe.h"
 #include "../deliver/subscription.h"
 #include "../deliver/watch.h"
+#include "../types/described.h"
 #include "call.h"
 
 weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
@@ -147,7 +148,7 @@ void weft_bus_set_fallback(weft_bus *bus, weft_handler *fallback, void *user) {
 weft_result weft_bus_set_cosmetic(weft_bus *bus, const weft_type *type, bool cosmetic) {
     Call call = begin_call(bus, "weft_bus_set_cosmetic");
     const Type *known = find_or_fail(call, type);
-    watch_end_series(&bus->dispatcher);
+    weft_witness_follow(&bus->dispatcher);
     if (known) type_set_cosmetic(known, cosmetic);
     return end_call(call, known ? WEFT_OK : WEFT_UNREGISTERED);
 }
@@ -156,8 +157,15 @@ bool weft_bus_keep_agents_(weft_bus *bus) {
     return weft_types_keep_agents(&bus->producers.types, weft_bus_allocator(bus));
 }
 
-void weft_bus_end_series_(weft_bus *bus) {
-    watch_end_series(&bus->dispatcher);
+bool weft_bus_catch_up_(weft_bus *bus) {
+    weft_witness_catch_up(&bus->dispatcher);
+    return bus->dispatcher.current->event;
+}
+
+weft_result weft_bus_check_described_(weft_bus *bus, const weft_type *type, const void *payload,
+                                      size_t size, const char *call) {
+    return weft_check_described(reporter_of(bus), types_of(bus), (const Type *)type, payload, size,
+                                call);
 }
 
 weft_result weft_bus_profile(weft_bus *bus, const weft_profile_desc *desc) {

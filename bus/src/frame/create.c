@@ -1,4 +1,5 @@
 // Creates a bus by wiring its layers together, and destroys it.
+#include "../deliver/cause.h"
 #include "../deliver/setup.h"
 #include "../deliver/subscription.h"
 #include "../produce/current.h"
@@ -30,15 +31,20 @@ static void free_bus(weft_bus *bus) {
     weft_free(&allocator, bus, sizeof *bus);
 }
 
+static uint64_t own_cause(weft_bus *bus) {
+    return weft_cause_now(&bus->dispatcher);
+}
+
 static weft_bus *make_bus(const weft_bus_desc *desc) {
     weft_bus *bus = weft_allocate(&desc->allocator, sizeof *bus, CACHE_LINE);
     if (!bus) return NULL;
-    memset(bus, 0, offsetof(weft_bus, dispatcher.routes));
+    memset(bus, 0, offsetof(weft_bus, dispatcher.scratch));
     bus->max_waves = desc->max_waves;
     bus->tethers.next = bus->tethers.previous = &bus->tethers;
     bus->counts = (Counts){.reporter = {&bus->now.report, desc->logger}};
     weft_meter_init(&bus->bookkeeping, desc->allocator);
-    bool created = weft_producers_create(&bus->producers, desc, weft_bus_cancel_due);
+    bool created =
+        weft_producers_create(&bus->producers, desc, (OwnCalls){weft_bus_cancel_due, own_cause});
     const weft_allocator *metered = &bus->bookkeeping.allocator;
     weft_order_init(&bus->order, &bus->producers, &bus->counts, &bus->now, metered);
     weft_loaded_init(&bus->loaded, &bus->order);

@@ -2,6 +2,21 @@
 #include "delays.h"
 
 #include "../deliver/watch.h"
+#include "../types/described.h"
+
+// A tag may be an address, so it does not count.
+static void digest_delay(weft_bus *bus, const Timer *timer) {
+    const Timers *timers = &bus->order.timers;
+    const weft_event *event = timer_event(timer);
+    uint64_t digest = timer_digest(timers, timer);
+    if (!digest) return;
+    weft_check_described(reporter_of(bus), timers->types, timer_type(timers, timer),
+                         event_bytes(event), event->size_, "weft_hasher");
+    weft_when when = timer_when(timer);
+    weft_witness_delay(&bus->dispatcher,
+                       digest_words(digest + timer->repeats, when.frames,
+                                    when.seconds > 0 ? time_key(when.seconds) : 0));
+}
 
 static weft_verdict start_delay(const weft_event *record, weft_writer *writer, void *user) {
     (void)writer;
@@ -9,6 +24,7 @@ static weft_verdict start_delay(const weft_event *record, weft_writer *writer, v
     const Stretch *source = bus->dispatcher.loop.delivery.source;
     const Timer *timer = weft_timers_start(&bus->order.timers, (const Timer *)event_bytes(record),
                                            source->cause, &bus->now);
+    if (bus->dispatcher.watch.digests) digest_delay(bus, timer);
     if (source->flags & FROM_OUTSIDE)
         weft_watch_outside_delay(&bus->dispatcher, timer_when(timer), timer);
     return pass_record(&bus->dispatcher);
@@ -19,7 +35,9 @@ static weft_verdict cancel_delays(const weft_event *record, weft_writer *writer,
     weft_bus *bus = user;
     unsigned flags = bus->dispatcher.loop.delivery.source->flags;
     Cancel *cancel = (Cancel *)event_bytes(record);
-    weft_timers_cancel(&bus->order.timers, cancel, &bus->gate, flags);
+    cancel->digests = bus->dispatcher.watch.digests;
+    weft_witness_delay(&bus->dispatcher,
+                       weft_timers_cancel(&bus->order.timers, cancel, &bus->gate, flags));
     if (cancel->stopped_any && flags & FROM_OUTSIDE)
         weft_watch_outside_delay(&bus->dispatcher, (weft_when){.tag = cancel->tag}, NULL);
     return pass_record(&bus->dispatcher);
@@ -33,5 +51,7 @@ void weft_bus_route_delays(weft_bus *bus) {
 void weft_bus_cancel_due(weft_bus *bus, uint64_t tag) {
     const Stretch *at = bus->dispatcher.loop.delivery.source;
     size_t first = at ? (size_t)(at - bus->order.wave.stretches.at) + 1 : SIZE_MAX;
-    weft_dues_cancel(&bus->order.dues, &(Cancel){.tag = tag}, &bus->gate, 0, first);
+    Cancel cancel = {.tag = tag, .digests = bus->dispatcher.watch.digests};
+    weft_witness_delay(&bus->dispatcher,
+                       weft_dues_cancel(&bus->order.dues, &cancel, &bus->gate, 0, first));
 }

@@ -2,6 +2,7 @@
 #include "../../include/weft/current.h"
 #include "../base/number.h"
 #include "../deliver/loop.h"
+#include "../deliver/readers.h"
 #include "../deliver/setup.h"
 #include "../deliver/watch.h"
 #include "call.h"
@@ -28,8 +29,9 @@ static NOINLINE void report_duplicates(Call call) {
     if (merge->ties.unsettled)
         weft_fail(reporter, WEFT_DUPLICATE, "weft_publish_at",
                   merge->ties.unsettled_type->desc.name,
-                  "events share the key %llu and the listed fields do not tell them apart, so "
-                  "their order depends on timing; list every member with WEFT_FIELDS",
+                  "events share the key %llu and their fields do not tell them apart, so "
+                  "their order depends on timing; list every member with WEFT_FIELDS, or give "
+                  "events that differ only in a skipped one distinct keys",
                   (unsigned long long)merge->ties.unsettled_key);
 }
 
@@ -185,6 +187,10 @@ static weft_report finish_frame(Call call, unsigned kinds, double dt) {
     now->step++;
     now->time = time_after(now->time, dt);
     if (bus->dispatcher.watch.on) weft_watch_frame(&bus->dispatcher, now->frame - 1, &report);
+    if (now->frame % (CAUSE_FRAMES / 2) == 0) {
+        weft_timers_age_causes(&bus->order.timers, now->frame);
+        weft_readers_age_causes(&bus->dispatcher);
+    }
     if (++bus->frames_since_trim == TRIM_FRAMES) trim_bus(bus);
     end_call(call, WEFT_OK);
     return report;

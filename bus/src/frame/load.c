@@ -11,11 +11,15 @@
 typedef struct Loading {
     Call call;
     Stream stream;
-    uint64_t version;
+    uint64_t version, frame;
     StateReader named;   // The reader that the state has named last,
     weft_reader *reader; // and the one that was found last.
     uint32_t type_count;
-    uint16_t ids[TYPE_IDS]; // Of the types that it has named.
+    uint16_t ids[TYPE_IDS]; // Of the types that it has named, or zero for one that is left out.
+    struct {
+        const Type *type;
+        uint64_t fingerprint;
+    } matched[32]; // Lately, since finding that out can take long.
 } Loading;
 
 static weft_result fail_damaged(const Loading *loading, const char *how) {
@@ -76,26 +80,41 @@ static weft_result read_preamble(Loading *loading, Preamble *preamble) {
         return fail_damaged(loading, "cut short or changed");
     // No run gets this far. In the last frame of all, a repeat would have no later one to wait for.
     if (preamble->now.frame > INT64_MAX) return fail_damaged(loading, "malformed");
+    loading->frame = preamble->now.frame;
     preamble->past.notes = stream->in + notes;
     preamble->past.note_bytes = stream->at - notes;
     return WEFT_OK;
 }
 
+static bool has_layout(Loading *loading, const Type *type, uint64_t fingerprint) {
+    size_t place = type->desc.id_ % (sizeof loading->matched / sizeof *loading->matched);
+    if (loading->matched[place].type == type && loading->matched[place].fingerprint == fingerprint)
+        return true;
+    if (!weft_type_matches_(&type->desc, fingerprint)) return false;
+    loading->matched[place].type = type;
+    loading->matched[place].fingerprint = fingerprint;
+    return true;
+}
+
+// Gives NULL for a cosmetic type that has changed or gone. Its events are left out.
 static weft_result read_type(Loading *loading, const Type **type) {
     weft_bus *bus = loading->call.bus;
     char name[WEFT_MAX_NAME_BYTES + 1];
     Blob blob = {0};
     move_blob(&loading->stream, &blob, 2);
     uint64_t fingerprint = take_number(&loading->stream, 8);
+    bool cosmetic = loading->version >= 3 && take_number(&loading->stream, 1);
     if (stream_ran_out(&loading->stream) || !blob_to_text(blob, name, sizeof name))
         return fail_damaged(loading, "malformed");
-    *type = type_find(&bus->producers.types, weft_bus_find_type(bus, name));
-    if (!*type) return fail_plainly(loading->call, WEFT_UNREGISTERED, &(weft_type){.name = name});
-    const char *why = (*type)->fingerprint != fingerprint
-                          ? "it was saved with another size or other fields"
-                      : (*type)->owning ? "its payloads own memory, which cannot be restored"
-                                        : NULL;
-    return why ? FAIL(loading->call, WEFT_CONFLICT, name, "%s", why) : WEFT_OK;
+    const Type *known = type_find(&bus->producers.types, weft_bus_find_type(bus, name));
+    bool matches = known && has_layout(loading, known, fingerprint);
+    *type = matches && !known->owning ? known : NULL;
+    if (*type || (known ? known->cosmetic && (cosmetic || loading->version < 3) : cosmetic))
+        return WEFT_OK;
+    if (!known) return fail_plainly(loading->call, WEFT_UNREGISTERED, &(weft_type){.name = name});
+    return FAIL(loading->call, WEFT_CONFLICT, name, "%s",
+                matches ? "its payloads own memory, which cannot be restored"
+                        : "it was saved with another size or other fields");
 }
 
 // Before version 3, each item named its type.
@@ -111,7 +130,7 @@ static weft_result read_payload(Loading *loading, LoadedItem *item) {
     }
     item->size = (size_t)take_number(stream, 2);
     item->payload = take_bytes(stream, item->size);
-    return !item->payload || check_payload(item->type, item->size)
+    return !item->payload || (item->type && check_payload(item->type, item->size))
                ? fail_damaged(loading, "malformed")
                : WEFT_OK;
 }
@@ -163,7 +182,7 @@ static bool is_possible(uint64_t at, uint64_t is, const weft_when *when) {
 static weft_result read_item(Loading *loading) {
     Stream *stream = &loading->stream;
     uint64_t at = take_number(stream, 1), is = take_number(stream, 1);
-    LoadedItem item = {.cause = loaded_cause(take_number(stream, 8)),
+    LoadedItem item = {.cause = loaded_cause(take_number(stream, 8), loading->frame),
                        .delayed = is == IS_DELAY || is == IS_REPEAT,
                        .repeats = is == IS_REPEAT,
                        .carried = at == AT_CARRIED};
@@ -176,7 +195,7 @@ static weft_result read_item(Loading *loading) {
         return fail_damaged(loading, "malformed");
     if (is == IS_CANCEL && !item.when.tag) return WEFT_OK;
     weft_result result = is == IS_CANCEL ? WEFT_OK : read_payload(loading, &item);
-    if (result != WEFT_OK) return result;
+    if (result != WEFT_OK || (is != IS_CANCEL && !item.type)) return result;
     if (at == AT_READER) return add_unread(loading, &item);
     result = (at < AT_CARRIED ? weft_loaded_add_timer
                               : weft_loaded_add_record)(&loading->call.bus->loaded, &item);
@@ -190,15 +209,16 @@ static weft_result read_entry(Loading *loading) {
     }
     if (!comes_next(&loading->stream, ENTRY_TYPE)) return read_item(loading);
     if (loading->type_count == TYPE_IDS) return fail_damaged(loading, "malformed");
-    const Type *type;
+    const Type *type = NULL;
     weft_result result = read_type(loading, &type);
-    if (result == WEFT_OK) loading->ids[loading->type_count++] = (uint16_t)type->desc.id_;
+    loading->ids[loading->type_count++] = type ? (uint16_t)type->desc.id_ : 0;
     return result;
 }
 
 weft_result weft_state_read(Call call, const void *buffer, size_t size, Preamble *preamble) {
     Loading loading; // Most of its ids are never touched.
     memset(&loading, 0, offsetof(Loading, ids));
+    memset(loading.matched, 0, sizeof loading.matched);
     loading.call = call;
     loading.stream = (Stream){.in = buffer, .end = size};
     weft_result result = read_preamble(&loading, preamble);

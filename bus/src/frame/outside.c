@@ -25,6 +25,8 @@ static void show_refused(weft_bus *bus) {
                     : event_write(bus->dispatcher.batches.single, events.type,
                                   events.payloads + i * events.size, events.size);
             gate.feeder->refused(event, gate.feeder_user);
+            if (events.type->desc.for_outlets_)
+                weft_call_outlets(audience_of(&bus->dispatcher, events.type), event);
         }
     }
 }

@@ -1,5 +1,6 @@
 // The public calls that only read a bus.
 #include "../deliver/subscription.h"
+#include "../deliver/witness.h"
 #include "bus.h"
 
 uint32_t weft_version(void) {
@@ -59,10 +60,8 @@ bool weft_bus_has_key_listener_(const weft_bus *bus, const weft_type *type, uint
 weft_counts weft_bus_counts(const weft_bus *bus, const weft_type *type) {
     const Type *known = type_find(&bus->producers.types, type);
     if (!known) return (weft_counts){0};
-    weft_counts counts = bus->counts.by_id.at[known->desc.id_];
-    const Series *series = &bus->dispatcher.watch.series;
-    counts.delivered += series->first.type == &known->desc ? series->count : 0;
-    return counts;
+    weft_witness_follow((Dispatcher *)&bus->dispatcher);
+    return bus->counts.by_id.at[known->desc.id_];
 }
 
 weft_memory weft_bus_memory(const weft_bus *bus) {

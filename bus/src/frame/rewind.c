@@ -32,6 +32,7 @@ static weft_result replace_events(Call call, const void *buffer, size_t size, Pr
     if (result == WEFT_OK) {
         abandon_waiting_events(bus);
         weft_producers_report(&bus->producers, &bus->counts);
+        weft_watch_leave_frame(&bus->dispatcher);
         weft_loaded_commit(&bus->loaded);
         weft_lanes_rest(&bus->producers.lanes, &bus->producers.slabs);
     }

@@ -5,12 +5,14 @@
 #include "../deliver/readers.h"
 #include "../deliver/watch.h"
 #include "../order/waiting.h"
+#include "../types/described.h"
 #include "state.h"
 
 weft_result weft_bus_settle(Call call) {
     weft_bus *bus = call.bus;
     if (check_not_in_handler(call)) return WEFT_BUSY;
     Merge *merge = &bus->order.merge;
+    weft_witness_catch_up(&bus->dispatcher);
     weft_writer_flush(writer_of(bus));
     weft_producers_report(&bus->producers, &bus->counts); // Their counts belong to this frame.
     bool busy = weft_lanes_unjoined(&bus->producers.lanes) != 0;
@@ -27,11 +29,48 @@ weft_result weft_bus_settle(Call call) {
                 : WEFT_OK;
 }
 
+typedef struct Checking {
+    Call call;
+    weft_result result;
+} Checking;
+
+static void check_payload_saves(Checking *checking, const Type *type, const void *payload,
+                                size_t size) {
+    Call call = checking->call;
+    if (checking->result) return;
+    if (type->owning)
+        checking->result =
+            FAIL(call, WEFT_CONFLICT, type->desc.name,
+                 "a waiting payload owns memory, which cannot be saved; dispatch it first");
+    else if (!describes(type, size) || type->desc.walk_rest_)
+        checking->result = weft_check_described(reporter_of(call.bus), types_of(call.bus), type,
+                                                payload, size, call.name);
+}
+
+static void check_waiting(const Waiting *waiting, void *checking) {
+    Events events = waiting->events;
+    if (events.type && !(waiting->source->flags & FROM_OUTSIDE))
+        check_payload_saves(checking, events.type, events.payloads, events.size);
+}
+
+// A save that is refused must leave the buffer alone, so this comes before anything is written.
+static weft_result check_all(Call call) {
+    Checking checking = {call, WEFT_OK};
+    weft_waiting_visit(&call.bus->order, (Reach){.timers = true, .blocks = true}, check_waiting,
+                       &checking);
+    for (const weft_reader *reader = call.bus->dispatcher.readers.first; reader;
+         reader = reader->next)
+        for (size_t i = 0, size; i < reader->unread.count; i++) {
+            const void *payload = buffer_payload(reader, &reader->unread, i, &size);
+            check_payload_saves(&checking, reader->audience->type, payload, size);
+        }
+    return checking.result;
+}
+
 // A state that is being written. It lives on the stack.
 typedef struct Saving {
     const weft_bus *bus;
     Stream stream;
-    const Type *owning; // The type of an event that cannot be saved.
     uint16_t type_count;
     uint16_t numbers[TYPE_IDS]; // By id: a type's in the state, counted from one.
 } Saving;
@@ -42,7 +81,8 @@ static void name_type(Saving *saving, const Type *type) {
     Blob name = blob_of_text(type->desc.name);
     put_number(&saving->stream, ENTRY_TYPE, 1);
     move_blob(&saving->stream, &name, 2);
-    put_number(&saving->stream, type->fingerprint, 8);
+    put_number(&saving->stream, weft_type_fingerprint_(&type->desc), 8);
+    put_number(&saving->stream, type->cosmetic, 1);
 }
 
 static void save_item(Saving *saving, unsigned at, LoadedItem item) {
@@ -65,7 +105,6 @@ static void save_waiting(const Waiting *waiting, void *user) {
     const weft_event *record = waiting->record;
     Events events = waiting->events;
     if (waiting->source->flags & FROM_OUTSIDE) return;
-    if (events.type && events.type->owning) saving->owning = events.type;
     const Timer *timer = queued                          ? queued->timer
                          : record->type_ == RECORD_DELAY ? (const Timer *)event_bytes(record)
                                                          : NULL;
@@ -128,9 +167,6 @@ static weft_result save_state(Call call, void *buffer, size_t capacity, size_t *
     saving.bus = bus;
     saving.stream = (Stream){.out = buffer, .end = buffer ? capacity : 0};
     if (!save_all(bus, &saving)) return fail_plainly(call, WEFT_NO_MEMORY, NULL);
-    if (saving.owning)
-        return FAIL(call, WEFT_CONFLICT, saving.owning->desc.name,
-                    "a waiting payload owns memory, which cannot be saved; dispatch it first");
     *size = saving.stream.at + STATE_CHECKSUM_BYTES;
     if (!buffer) return WEFT_OK;
     if (*size > capacity)
@@ -147,8 +183,6 @@ weft_result weft_bus_save(weft_bus *bus, void *buffer, size_t capacity, size_t *
     Call call = begin_call(bus, "weft_bus_save");
     *size = 0;
     weft_result result = weft_bus_settle(call);
-    // A save that is refused must leave the buffer alone, so one that may be is tried out first.
-    if (!result && buffer && bus->order.merge.flags & HOLDS_OWNED)
-        result = save_state(call, NULL, 0, size);
+    if (!result) result = check_all(call);
     return end_call(call, result ? result : save_state(call, buffer, capacity, size));
 }

@@ -9,6 +9,7 @@
 // Maps a type's id, or SPY_ALL_TYPES, and a number to an event, or SPY_TOTAL to how many there are.
 // It belongs to the bus thread.
 struct weft_spy {
+    weft_tether_ tether;
     weft_bus *bus;
     weft_subscription observer;
     Map events;
@@ -42,22 +43,31 @@ static void keep_copy(const weft_observation *seen, void *user) {
     }
 }
 
+static void cut_spy(weft_tether_ *tether) {
+    weft_spy_destroy((weft_spy *)tether);
+}
+
 weft_result weft_spy_create(weft_bus *bus, weft_spy **spy) {
     weft_spy *made = allocate_zeroed(weft_bus_allocator(bus), sizeof *made, 8);
     *spy = NULL;
     if (!made) return weft_fail_plainly(reporter_of(bus), WEFT_NO_MEMORY, "weft_spy_create", NULL);
     made->bus = bus;
+    made->tether.cut = cut_spy;
+    weft_bus_tie_(bus, &made->tether);
     weft_result result = weft_bus_observe(
         bus, &(weft_observer_desc){.event = keep_copy, .user = made, .id = &made->observer});
-    if (result == WEFT_OK)
+    if (result == WEFT_OK) {
         *spy = made;
-    else
-        weft_free(weft_bus_allocator(bus), made, sizeof *made);
+        return WEFT_OK;
+    }
+    weft_tether_untie_(&made->tether);
+    weft_free(weft_bus_allocator(bus), made, sizeof *made);
     return result;
 }
 
 void weft_spy_destroy(weft_spy *spy) {
     if (!spy) return;
+    weft_tether_untie_(&spy->tether);
     weft_spy_clear(spy);
     weft_unsubscribe(spy->bus, spy->observer);
     weft_free(weft_bus_allocator(spy->bus), spy, sizeof *spy);

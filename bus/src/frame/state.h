@@ -79,8 +79,11 @@ static inline uint64_t stored_cause(uint64_t cause, uint64_t now) {
     return cause_frame(cause, now) << 32 | (cause & CAUSE_EVENT_BITS);
 }
 
-static inline uint64_t loaded_cause(uint64_t stored) {
-    return stored >> 32 << CAUSE_FRAME_SHIFT | (stored & CAUSE_EVENT_BITS);
+static inline uint64_t loaded_cause(uint64_t stored, uint64_t now) {
+    bool recent = (uint32_t)(now - (stored >> 32)) < CAUSE_FRAMES;
+    return recent && stored & CAUSE_KNOWN
+               ? stored >> 32 << CAUSE_FRAME_SHIFT | (stored & CAUSE_EVENT_BITS)
+               : 0;
 }
 
 static inline void move_when(Stream *stream, weft_when *when) {

@@ -128,16 +128,20 @@ void weft_dues_walk(Dues *dues, const Simulation *now, Wave *wave) {
     }
 }
 
-void weft_dues_cancel(Dues *dues, Cancel *cancel, const Gate *gate, unsigned flags, size_t first) {
+uint64_t weft_dues_cancel(Dues *dues, Cancel *cancel, const Gate *gate, unsigned flags,
+                          size_t first) {
+    uint64_t stopped = 0;
     for (Timer *timer = timers_tagged(dues->timers, TIMER_DUE, cancel->tag); timer;
          timer = timer->next) {
         const Type *type = record_events(dues->timers->types, timer_event(timer)).type;
         if (type && !gate_admits(gate, flags, type)) continue;
         weft_timers_set_state(dues->timers, timer, TIMER_DEAD);
         if (!type || (timer->stretch < first && !type->desc.batched)) continue;
+        if (cancel->digests) stopped += timer_digest(dues->timers, timer);
         skip_record(timer_event(timer), type);
         cancel->stopped_any = true;
     }
+    return stopped;
 }
 
 void weft_dues_release(Dues *dues) {

@@ -29,7 +29,9 @@ void weft_dues_walk(Dues *dues, const Simulation *now, Wave *wave);
 
 /// Stops the events with the tag whose types the gate admits through `flags`, from the wave's
 /// stretch `first` on. Those of batched types are still to come wherever they stand.
-void weft_dues_cancel(Dues *dues, Cancel *cancel, const Gate *gate, unsigned flags, size_t first);
+/// Returns the sum of their digests.
+uint64_t weft_dues_cancel(Dues *dues, Cancel *cancel, const Gate *gate, unsigned flags,
+                          size_t first);
 
 /// Lets go of them all, once the wave is over.
 void weft_dues_release(Dues *dues);

@@ -3,6 +3,8 @@
 // few sorts, and no event is read further than it takes to tell it from the others.
 #include "tie.h"
 
+#include "../types/described.h"
+
 // Which digit comes next. All events of a tie have had the same ones so far.
 typedef struct Digit {
     const Type *type;        // NULL for the first, which is the type itself.
@@ -42,6 +44,7 @@ static uint64_t digit_of(Events event, const Digit *at) {
     if (!at->type) return event.type ? event.type->rank : TYPE_IDS; // It has been discarded.
     const weft_field *field = at->field;
     assert(field);
+    if (field->kind == WEFT_SKIPPED) return 0;
     const unsigned char *bytes = event.payloads + field->offset + at->offset;
     size_t left = (field->size ? field->size : event.size - field->offset) - at->offset;
     if (field->kind == WEFT_TEXT) return text_digit(bytes, left);
@@ -57,17 +60,28 @@ static Digit next_digit(const Type *type, Digit at, uint64_t value) {
     bool text = at.field->kind == WEFT_TEXT, counting = !text && !at.field->size && !at.counted;
     at.counted = counting;
     at.offset += counting ? 0 : text ? 8 : weft_kind_size(at.field->kind);
-    bool ended = (counting && !value) || (text && !(value & 0xff)) ||
-                 (at.field->size && at.offset >= at.field->size);
+    bool ended = at.field->kind == WEFT_SKIPPED || (counting && !value) ||
+                 (text && !(value & 0xff)) || (at.field->size && at.offset >= at.field->size);
     return ended ? (Digit){at.type, at.field + 1, 0, false} : at;
+}
+
+// Whether two events with equal fields are the same in all else.
+static bool are_alike(Events a, Events b) {
+    if (a.size != b.size || !describes(a.type, a.size)) return false;
+    for (const weft_field *field = a.type->desc.fields; a.type->has_skipped && field->name; field++)
+        if (field->kind == WEFT_SKIPPED &&
+            memcmp(a.payloads + field->offset, b.payloads + field->offset,
+                   field->size ? field->size : a.size - field->offset) != 0)
+            return false;
+    return true;
 }
 
 static void count_unsettled(const TieSort *sort, const SortItem *items, size_t count,
                             const Type *type) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size = larger_of(size, item_record(sort->inbox, &items[i])->size_);
-    if (!weft_fields_leave_out_(type->desc.fields, size, type->desc.alignment)) return;
+    size_t alike = 1;
+    while (alike < count && are_alike(event_of(sort, items), event_of(sort, &items[alike])))
+        alike++;
+    if (alike == count) return;
     sort->ties->unsettled += count - 1;
     sort->ties->unsettled_key = sort->key;
     sort->ties->unsettled_type = type;

@@ -1,6 +1,8 @@
 // Starts and kills timers, and sweeps up the dead.
 #include "timer.h"
 
+#include "../produce/blame.h"
+
 static void enlist(Timers *timers, Timer *timer) {
     if (timer->state == TIMER_WAITING) timers->live_bytes += timer->bytes;
     if (!timer->tag) return;
@@ -53,13 +55,21 @@ const Timer *weft_timers_start(Timers *timers, const Timer *published, uint64_t 
     return timer;
 }
 
-void weft_timers_cancel(Timers *timers, Cancel *cancel, const Gate *gate, unsigned flags) {
+void weft_timers_age_causes(Timers *timers, uint64_t frame) {
+    FOR_QUEUED (queued, timers)
+        queued->timer->cause = cause_within(queued->timer->cause, frame, CAUSE_FRAMES);
+}
+
+uint64_t weft_timers_cancel(Timers *timers, Cancel *cancel, const Gate *gate, unsigned flags) {
+    uint64_t stopped = 0;
     for (Timer *timer = timers_tagged(timers, TIMER_WAITING, cancel->tag); timer;
          timer = timer->next) {
         if (!gate_admits(gate, flags, timer_type(timers, timer))) continue;
         weft_timers_set_state(timers, timer, TIMER_DEAD);
         cancel->stopped_any = true;
+        if (cancel->digests) stopped += timer_digest(timers, timer);
     }
+    return stopped;
 }
 
 bool weft_timers_next(Timers *timers, const Simulation *now, double *seconds) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../base/map.h"
+#include "../types/digest.h"
 #include "beat.h"
 #include "delayed_store.h"
 #include "gate.h"
@@ -51,8 +52,19 @@ const Timer *weft_timers_start(Timers *timers, const Timer *published, uint64_t 
 /// Makes a timer that is in the store wait in its queue, where room was reserved.
 void weft_timers_enter(Timers *timers, Queued queued);
 
-/// Kills the waiting timers with the tag whose types the gate admits through `flags`.
-void weft_timers_cancel(Timers *timers, Cancel *cancel, const Gate *gate, unsigned flags);
+/// The digest of a timer's event, or zero if that is cosmetic.
+static inline uint64_t timer_digest(const Timers *timers, const Timer *timer) {
+    const Type *type = timer_type(timers, timer);
+    const weft_event *event = timer_event(timer);
+    return type->cosmetic ? 0 : weft_digest(timers->types, type, event_bytes(event), event->size_);
+}
+
+/// Forgets the causes that have grown old; see CAUSE_FRAMES.
+void weft_timers_age_causes(Timers *timers, uint64_t frame);
+
+/// Kills the waiting timers with the tag whose types the gate admits through `flags`. Returns the
+/// sum of their digests.
+uint64_t weft_timers_cancel(Timers *timers, Cancel *cancel, const Gate *gate, unsigned flags);
 
 /// Gives the time until the next one is due, which is zero if any counts frames. Returns false if
 /// none waits. No dispatch may be running.

@@ -10,10 +10,13 @@ typedef struct Visitor {
 
 static void visit_stretch(const Visitor *visitor, const Stretch *stretch, unsigned char *first,
                           const Queued *queued) {
-    FOR_RECORDS (record, first, stretch_end(stretch))
+    Stretch source = *stretch;
+    FOR_RECORDS (record, first, stretch_end(stretch)) {
+        if (record->type_ == RECORD_CAUSE) source.cause = marked_cause(record);
         visitor->visit(
-            &(Waiting){record, events_at_stake(visitor->order->types, record), stretch, queued},
+            &(Waiting){record, events_at_stake(visitor->order->types, record), &source, queued},
             visitor->user);
+    }
 }
 
 static void visit_wave(const Visitor *visitor, WaveRest rest) {

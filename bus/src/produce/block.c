@@ -1,6 +1,7 @@
 // Opens, continues and commits a writer's block. The protocol is in lane.h.
 #include "block.h"
 
+#include "blame.h"
 #include "lease.h"
 #include "span.h"
 
@@ -57,6 +58,22 @@ bool weft_lane_make_room(weft_writer *writer, size_t bytes, bool critical) {
     close_piece(writer, lane, PIECE_CONTINUES);
     weft_lane_enter_slab(&producers->lanes, lane, slab);
     open_piece(writer, lane);
+    return true;
+}
+
+bool weft_lane_make_room_for(weft_writer *writer, size_t bytes, bool critical) {
+    if (writer->fork_.cause_ != CAUSE_ASKS) return weft_lane_make_room(writer, bytes, critical);
+    Producers *producers = producers_of(writer->fork_.bus_);
+    uint64_t cause = producers->own.cause(writer->fork_.bus_);
+    bytes += record_bytes(sizeof cause, 8);
+    if ((span_is_open(writer) || !lane_has_room(writer, bytes, critical)) &&
+        !weft_lane_make_room(writer, bytes, critical))
+        return false;
+    uint64_t piece = piece_id(writer->lane_, writer->lane_->written);
+    if (piece != producers->marked_piece || cause != producers->marked_cause)
+        *(uint64_t *)lane_append(writer, RECORD_CAUSE, sizeof cause, 8) = cause;
+    producers->marked_piece = piece;
+    producers->marked_cause = cause;
     return true;
 }
 

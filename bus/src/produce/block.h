@@ -22,3 +22,6 @@ static inline void *lane_append_event(weft_writer *writer, const Type *type, siz
     if (!weft_lane_make_room(writer, bytes, type->desc.critical)) return NULL;
     return lane_append_typed(writer, type, size);
 }
+
+/// weft_lane_make_room for an event, in front of which it notes the cause if the writer asks.
+bool weft_lane_make_room_for(weft_writer *writer, size_t bytes, bool critical);

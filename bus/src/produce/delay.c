@@ -23,7 +23,7 @@ static weft_result write_delay(weft_writer *writer, weft_when when, const weft_t
     if (why) return weft_writer_object(writer, call, type, why);
     Producers *producers = producers_of(writer->fork_.bus_);
     bool critical = known->desc.critical && !load_relaxed(&producers->reserve_refuses_delays);
-    if (!weft_lane_make_room(writer, record_bytes(timer_bytes(known, size), 8), critical))
+    if (!weft_lane_make_room_for(writer, record_bytes(timer_bytes(known, size), 8), critical))
         return weft_writer_refuse(writer, WEFT_FULL, call, type);
     lane_append_delay(writer, when, call == CALL_REPEAT, known, payload, size);
     return WEFT_OK;
@@ -56,7 +56,7 @@ static weft_result write_cancel(weft_writer *writer, uint64_t tag) {
     if (!weft_lane_make_room(writer, record_bytes(sizeof(Cancel), 8), true))
         return weft_writer_refuse(writer, WEFT_FULL, CALL_CANCEL, NULL);
     lane_append_cancel(writer, tag);
-    if (writer->fork_.id_ == FORK_BUS) producers_of(bus)->on_own_cancel(bus, tag);
+    if (writer->fork_.id_ == FORK_BUS) producers_of(bus)->own.cancel(bus, tag);
     return WEFT_OK;
 }
 

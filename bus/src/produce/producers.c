@@ -18,12 +18,11 @@ static bool create_lanes(Lanes *lanes, const weft_allocator *allocator, uint32_t
     return true;
 }
 
-bool weft_producers_create(Producers *producers, const weft_bus_desc *desc,
-                           void (*on_own_cancel)(weft_bus *bus, uint64_t tag)) {
+bool weft_producers_create(Producers *producers, const weft_bus_desc *desc, OwnCalls own) {
     const weft_allocator *allocator = &desc->allocator;
     uint32_t slabs = (uint32_t)(desc->memory_bytes / SLAB_BYTES);
     uint32_t reserve = (uint32_t)(round_up(desc->reserve_bytes, SLAB_BYTES) / SLAB_BYTES);
-    producers->on_own_cancel = on_own_cancel;
+    producers->own = own;
     producers->outside_cap = desc->outside_bytes;
     producers->guard.logger = desc->logger;
     producers->guard.advice = "both belong to the bus thread, so a job should publish an event and "

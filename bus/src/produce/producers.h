@@ -8,6 +8,12 @@
 /// Whether a type's payloads own memory, and whether a release hook is there to take it back.
 typedef enum Ownership { NOT_OWNED, OWNED_BY_HOOK, OWNED_BY_NOBODY } Ownership;
 
+/// What the bus's own writer calls, and so on the bus thread.
+typedef struct OwnCalls {
+    void (*cancel)(weft_bus *bus, uint64_t tag); // Hears of one at once.
+    uint64_t (*cause)(weft_bus *bus);            // See blame.h.
+} OwnCalls;
+
 /// Producers read it, and write only the atomics in it.
 typedef struct Producers {
     Types types;
@@ -15,8 +21,7 @@ typedef struct Producers {
     _Atomic(uint8_t) *ownerships;   // By id. Only those of registered types are ever touched.
     _Atomic(uint32_t) packed_count; // Batched types that have a payload.
     size_t outside_cap;             // Or zero.
-    // Hears at once of a cancel through the bus's own writer, and so on the bus thread.
-    void (*on_own_cancel)(weft_bus *bus, uint64_t tag);
+    OwnCalls own;
     SlabPool slabs;
     Lanes lanes;
     Faults faults;
@@ -27,6 +32,7 @@ typedef struct Producers {
     _Atomic(size_t) outside_used; // Of the cap: what was accepted, until a dispatch has taken it.
     _Atomic(bool) outside_refused;
     Guard guard;
+    uint64_t marked_piece, marked_cause; // The bus thread's: its writer's last RECORD_CAUSE.
 } Producers;
 
 static inline Producers *producers_of(weft_bus *bus) {
@@ -44,8 +50,7 @@ static inline bool is_plain_shape(uint32_t shape, size_t size) {
 }
 
 /// `producers` starts zeroed. After a failure it must still be destroyed.
-bool weft_producers_create(Producers *producers, const weft_bus_desc *desc,
-                           void (*on_own_cancel)(weft_bus *bus, uint64_t tag));
+bool weft_producers_create(Producers *producers, const weft_bus_desc *desc, OwnCalls own);
 void weft_producers_destroy(Producers *producers, const weft_allocator *allocator);
 
 /// Lets producers publish a type. Jobs may be publishing others.

@@ -2,7 +2,9 @@
 #include "publish.h"
 
 #include "bin.h"
+#include "blame.h"
 #include "block.h"
+#include "span.h"
 
 const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t size,
                               WriterCall call) {
@@ -35,12 +37,30 @@ const Type *weft_writer_admit(weft_writer *writer, const weft_type *type, size_t
     return NULL;
 }
 
+// Batched events with one cause share a span, which is left no room for the inline path.
+static void *reserve_with_cause(weft_writer *writer, const Type *type, size_t size) {
+    Producers *producers = producers_of(writer->fork_.bus_);
+    bool critical = type->desc.critical,
+         packs = type->desc.batched && size && size == type->desc.size;
+    if (!packs || writer->span_type_ != span_type(type) || !lane_has_room(writer, size, critical) ||
+        producers->own.cause(writer->fork_.bus_) != producers->marked_cause) {
+        size_t bytes =
+            record_bytes(size + (packs ? sizeof(SpanRecord) + 8 : 0), type->desc.alignment);
+        if (!weft_lane_make_room_for(writer, bytes, critical)) return NULL;
+        if (!packs) return lane_append_typed(writer, type, size);
+        span_open(writer, type);
+    }
+    writer->span_limit_ = writer->cursor_ + size;
+    return span_take(writer, size);
+}
+
 static NOINLINE void *reserve_event(weft_writer *writer, const weft_type *type, size_t size,
                                     WriterCall call) {
     const Type *known = weft_writer_admit(writer, type, size, call);
     if (!known) return NULL;
-    void *payload = known->desc.batched ? weft_reserve_batched(writer, known, size)
-                                        : lane_append_event(writer, known, size);
+    void *payload = writer->fork_.cause_ == CAUSE_ASKS ? reserve_with_cause(writer, known, size)
+                    : known->desc.batched              ? weft_reserve_batched(writer, known, size)
+                                                       : lane_append_event(writer, known, size);
     if (payload)
         writer->lane_->piece->flags |= (uint16_t)owned_flag(&writer->fork_, known);
     else

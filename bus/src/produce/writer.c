@@ -42,7 +42,16 @@ NOINLINE weft_result weft_writer_object(weft_writer *writer, WriterCall call, co
 }
 
 uint64_t weft_writer_blame(weft_writer *writer, uint64_t cause) {
-    return writer_blame(writer, cause);
+    static uint32_t no_shapes[TYPE_IDS];
+    uint64_t before = writer->fork_.cause_;
+    if (cause == CAUSE_ASKS && writer->fork_.id_ != FORK_BUS) cause = 0;
+    if (cause == before) return before;
+    if (writer->lane_) weft_writer_flush(writer);
+    if (writer->fork_.id_ == FORK_BUS)
+        writer->shapes_ =
+            cause == CAUSE_ASKS ? no_shapes : producers_of(writer->fork_.bus_)->shapes;
+    writer->fork_.cause_ = cause;
+    return before;
 }
 
 weft_result weft_writer_failure(const weft_writer *writer) {
@@ -71,6 +80,7 @@ weft_fork weft_writer_fork(weft_writer *parent) {
         fork = weft_lane_commit_fork(parent);
     else
         fork = fork_starved(parent);
+    if (fork.cause_ == CAUSE_ASKS) fork.cause_ = producers_of(fork.bus_)->own.cause(fork.bus_);
     weft_leave_(parent);
     return fork;
 }

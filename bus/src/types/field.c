@@ -1,4 +1,4 @@
-// Reads lists of fields: how many bytes each holds, the members of structs, and what is left out.
+// Reads lists of fields: how many bytes each holds, and the members of structs.
 #include "../../include/weft/type.h"
 
 #include "../base/memory.h"
@@ -22,13 +22,20 @@ static bool is_sound_struct(const weft_field *entry) {
            entry->size % entry[1].size == 0;
 }
 
+static const weft_field *take_tail(weft_field_walk_ *walk) {
+    walk->field = walk->tail;
+    walk->tail.kind = 0;
+    return walk->field.kind ? &walk->field : NULL;
+}
+
 const weft_field *weft_fields_next_(weft_field_walk_ *walk) {
     for (;;) {
         uint32_t depth = walk->depth, offset = walk->levels[depth].offset;
         uint32_t *item = &walk->levels[depth].item, used = walk->levels[depth].name_bytes;
         const weft_field *at = walk->levels[depth].at;
         if (!at || !at->name) {
-            if (depth == 0) return NULL;
+            walk->forgets |= at && at->size == WEFT_FORGETS_;
+            if (depth == 0) return take_tail(walk);
             walk->depth--;
             continue;
         }
@@ -50,16 +57,19 @@ const weft_field *weft_fields_next_(weft_field_walk_ *walk) {
         int added = at->size == each ? snprintf(name, room, "%s.", at->name)
                                      : snprintf(name, room, "%s[%u].", at->name, (unsigned)*item);
         depth = ++walk->depth;
-        walk->levels[depth].at = ((const weft_members_ *)(const void *)at[1].name)->fields;
+        const weft_members_ *members = (const void *)at[1].name;
+        walk->levels[depth].at = members->find ? members->find() : members->fields;
         walk->levels[depth].offset = offset + at->offset + (*item)++ * each;
         walk->levels[depth].item = 0;
         walk->levels[depth].name_bytes = used + (uint32_t)smaller_of((size_t)added, room - 1);
     }
 }
 
-const weft_field *weft_fields_first_(weft_field_walk_ *walk, const weft_field *list) {
+const weft_field *weft_fields_first_(weft_field_walk_ *walk, const weft_type *type) {
     walk->depth = walk->levels[0].offset = walk->levels[0].item = walk->levels[0].name_bytes = 0;
-    walk->levels[0].at = list;
+    walk->levels[0].at = !type->fields && type->find_fields_ ? type->find_fields_() : type->fields;
+    walk->forgets = false;
+    walk->tail = (weft_field){"tail", type->tail_, (uint32_t)type->size, 0};
     return weft_fields_next_(walk);
 }
 
@@ -81,39 +91,5 @@ bool weft_values_first_(weft_values_ *at, const weft_type *type, const void *pay
     at->payload = payload;
     at->payload_size = size;
     at->covered = smaller_of(type->size, size);
-    return enter_values(at, weft_fields_first_(&at->fields, type->fields));
-}
-
-// How a struct that a field lies in may be aligned: as its widest member, or as the whole payload
-// if that is more than any number needs.
-static size_t struct_alignment(const weft_field *list, const weft_field *field, size_t alignment) {
-    size_t length = strcspn(field->name, ".["), widest = 1;
-    if (!field->name[length]) return 1;
-    for (const weft_field *other = list; other->name; other++)
-        if (strncmp(other->name, field->name, length + 1) == 0)
-            widest = larger_of(widest, weft_kind_size(other->kind));
-    return alignment > 8 ? alignment : widest;
-}
-
-bool weft_fields_leave_out_(const weft_field *list, size_t size, size_t alignment) {
-    size_t end = 0, widest = alignment > 8 ? alignment : 1;
-    const weft_field *last = NULL; // The one that reaches to `end`.
-    for (bool advanced = true; advanced;) {
-        advanced = false;
-        for (const weft_field *field = list; field && field->name; field++) {
-            size_t each = weft_kind_size(field->kind);
-            size_t field_end = field->size ? field->offset + field->size : size;
-            if (field_end <= end) continue;
-            if (field->offset > round_up(end, each) &&
-                field->offset >
-                    round_up(end, larger_of(struct_alignment(list, field, alignment),
-                                            last ? struct_alignment(list, last, alignment) : 1)))
-                continue;
-            end = field_end;
-            last = field;
-            widest = larger_of(widest, each);
-            advanced = true;
-        }
-    }
-    return round_up(end, widest) < size;
+    return enter_values(at, weft_fields_first_(&at->fields, type));
 }

@@ -2,6 +2,8 @@
 #include "layout.h"
 
 #include "../base/hash.h"
+#include "../base/os.h"
+#include "type.h"
 
 #include <stdio.h>
 
@@ -11,21 +13,69 @@ static uint64_t hash_number(uint64_t hash, uint64_t number) {
     return hash;
 }
 
-uint64_t weft_layout_fingerprint(const weft_type *type) {
+static uint64_t hash_field(uint64_t hash, const weft_field *field, bool named) {
+    hash = hash_number(hash_text(hash, named ? field->name : NULL), field->kind);
+    return hash_number(hash_number(hash, field->offset), field->size);
+}
+
+// Differs from one process to the next, so that bytes with no description stay in theirs.
+static uint64_t process_mark(void) {
+    static _Atomic(uint64_t) mark; // Relaxed: it publishes nothing.
+    while (!load_relaxed(&mark))
+        cas_relaxed(&mark, &(uint64_t){0}, scatter(weft_os_now_ns()) + (uintptr_t)&mark);
+    return load_relaxed(&mark);
+}
+
+static uint64_t hash_fields(const weft_type *type, bool with_skipped) {
     uint64_t hash = hash_number(HASH_START, type->size);
     weft_field_walk_ walk;
-    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
-        hash = hash_number(hash_text(hash, field->name), field->kind);
-        hash = hash_number(hash_number(hash, field->offset), field->size);
-    }
+    WEFT_FOR_FIELDS_ (field, &walk, type)
+        if (with_skipped || field->kind != WEFT_SKIPPED)
+            hash = hash_field(hash, field, !type->found_names_);
     return hash;
+}
+
+// Saves hold it, so it must never change.
+uint64_t weft_type_fingerprint_(const weft_type *type) {
+    uint64_t hash = hash_fields(type, false);
+    return ((const Type *)type)->described ? hash : hash ^ process_mark();
+}
+
+// A fingerprint does not say which fields it was made of, so this tries out lists that leave some
+// out: first those with few gaps. With up to 18 fields it tries them all.
+typedef struct ListSearch {
+    uint64_t wanted;
+    uint32_t steps_left;
+    bool named;
+} ListSearch;
+
+static bool finds_list(ListSearch *search, const weft_field *field, uint64_t hash, int gaps) {
+    for (; hash != search->wanted; hash = hash_field(hash, field++, search->named)) {
+        if (!field || !field->name || !search->steps_left) return false;
+        search->steps_left--;
+        for (const weft_field *next = field + 1; gaps && next->name; next++)
+            if (finds_list(search, next + 1, hash_field(hash, next, search->named), gaps - 1))
+                return true;
+    }
+    return true;
+}
+
+bool weft_type_matches_(const weft_type *type, uint64_t fingerprint) {
+    if (weft_type_fingerprint_(type) == fingerprint) return true;
+    ListSearch named = {fingerprint, 1 << 20, true}, unnamed = {fingerprint, 1 << 20, false};
+    uint64_t start = hash_number(HASH_START, type->size);
+    for (int gaps = 0; gaps <= 9; gaps++)
+        if (finds_list(&named, type->fields, start, gaps) ||
+            finds_list(&unnamed, type->fields, start, gaps))
+            return true;
+    return false;
 }
 
 uint64_t weft_layout_hash(const weft_type *type) {
     uint64_t numbers[] = {type->alignment,  type->batched,   type->critical,
                           type->command,    type->keep_last, type->categories,
                           type->key.offset, type->key.size,  type->owning_};
-    uint64_t hash = weft_layout_fingerprint(type);
+    uint64_t hash = hash_fields(type, true);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         hash = hash_number(hash, numbers[i]);
     return hash_text(hash_text(hash, type->name), type->key.space);
@@ -42,15 +92,6 @@ const char *weft_type_name(const weft_type *type) {
     return name ? name : "";
 }
 
-weft_type weft_layout_complete(const weft_type *type) {
-    weft_type desc = {0};
-    // All but the id, which another bus's thread may be setting.
-    memcpy(&desc.size, &type->size, sizeof desc - offsetof(weft_type, size));
-    desc.name = weft_type_name(type);
-    desc.alignment = weft_layout_alignment(desc.size, desc.alignment);
-    return desc;
-}
-
 static bool is_name(const char *name) {
     return name && name[0] && strlen(name) <= WEFT_MAX_NAME_BYTES;
 }
@@ -63,8 +104,8 @@ static const char *objection_to_fields(const weft_type *type) {
     uint64_t names[WEFT_MAX_FIELDS];
     size_t count = 0;
     weft_field_walk_ walk;
-    WEFT_FOR_FIELDS_ (field, &walk, type->fields) {
-        size_t each = weft_kind_size(field->kind);
+    WEFT_FOR_FIELDS_ (field, &walk, type) {
+        size_t each = field->kind == WEFT_SKIPPED ? 1 : weft_kind_size(field->kind);
         if (count == WEFT_MAX_FIELDS)
             return "it lists more than 255 fields, with those of its structs";
         if (field->kind == WEFT_STRUCT_) return "its structs nest more than 8 deep";
@@ -79,6 +120,19 @@ static const char *objection_to_fields(const weft_type *type) {
         count++;
     }
     return NULL;
+}
+
+// A type that is too large to describe itself is left without fields.
+weft_type weft_layout_complete(const weft_type *type) {
+    weft_type desc = {0};
+    // All but the id, which another bus's thread may be setting.
+    memcpy(&desc.abi_, &type->abi_, sizeof desc - offsetof(weft_type, abi_));
+    desc.name = weft_type_name(type);
+    desc.alignment = weft_layout_alignment(desc.size, desc.alignment);
+    if (desc.fields || !desc.find_fields_) return desc;
+    desc.found_names_ = !objection_to_fields(&desc);
+    if (!desc.found_names_) desc.find_fields_ = NULL;
+    return desc;
 }
 
 static bool is_key(const weft_type *type) {
@@ -107,6 +161,7 @@ static const char *differing_option(const weft_type *a, const weft_type *b) {
     if (a->critical != b->critical) return "critical";
     if (a->command != b->command) return "command";
     if (a->owning_ != b->owning_) return "destructor";
+    if (a->found_names_ != b->found_names_) return "fields";
     if (a->keep_last != b->keep_last) return "keep_last";
     return a->categories != b->categories ? "categories" : "key";
 }
@@ -117,13 +172,13 @@ static const char *differing_part(const weft_field *a, const weft_field *b) {
     return a->size != b->size ? "size" : NULL;
 }
 
-static bool describe_fields(const weft_field *was, const weft_field *now, char *text,
+static bool describe_fields(const weft_field *was, const weft_type *type, char *text,
                             size_t capacity) {
     weft_field_walk_ walk;
-    for (now = weft_fields_first_(&walk, now); was->name && now;
-         was++, now = weft_fields_next_(&walk)) {
+    const weft_field *now = weft_fields_first_(&walk, type);
+    for (; was->name && now; was++, now = weft_fields_next_(&walk)) {
         const char *part = differing_part(was, now);
-        if (strcmp(was->name, now->name) != 0)
+        if (!type->found_names_ && strcmp(was->name, now->name) != 0)
             return snprintf(text, capacity, "the field `%s` stands where `%s` did", now->name,
                             was->name);
         if (part) return snprintf(text, capacity, "the field `%s` has another %s", now->name, part);
@@ -135,7 +190,7 @@ static bool describe_fields(const weft_field *was, const weft_field *now, char *
 void weft_layout_describe_change(const weft_type *was, const weft_type *now, char *text,
                                  size_t capacity) {
     static const weft_field none = {0};
-    if (describe_fields(was->fields ? was->fields : &none, now->fields, text, capacity)) return;
+    if (describe_fields(was->fields ? was->fields : &none, now, text, capacity)) return;
     if (was->size != now->size)
         snprintf(text, capacity, "its size is %zu bytes, not %zu", now->size, was->size);
     else

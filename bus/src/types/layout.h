@@ -12,9 +12,6 @@ size_t weft_layout_alignment(size_t size, size_t alignment);
 /// What is wrong with a descriptor whose name and alignment are filled in, or NULL.
 const char *weft_layout_objection(const weft_type *type);
 
-/// A hash of the size and the fields. Saved states hold it, so it must never change.
-uint64_t weft_layout_fingerprint(const weft_type *type);
-
 /// A hash of all that makes a type what it is.
 uint64_t weft_layout_hash(const weft_type *type);
 

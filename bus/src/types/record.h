@@ -16,6 +16,7 @@ enum {
     RECORD_SPAN,            // A SpanRecord.
     RECORD_DELAY,           // A Timer, with its event behind it.
     RECORD_CANCEL,          // A Cancel.
+    RECORD_CAUSE,           // The cause of the records that follow; see produce/blame.h.
     RECORD_IDS,
 };
 
@@ -43,6 +44,7 @@ typedef struct SpanRecord {
 typedef struct Cancel {
     uint64_t tag;
     bool stopped_any;
+    bool digests; // Whether the bus thread wants to know which.
 } Cancel;
 
 typedef enum TimerState { TIMER_DEAD, TIMER_WAITING, TIMER_DUE } TimerState;
@@ -117,6 +119,11 @@ enum { LARGEST_RECORD_BYTES = WEFT_MAX_PAYLOAD_BYTES + WEFT_MAX_ALIGNMENT };
 
 static inline unsigned char *event_bytes(const weft_event *event) {
     return (unsigned char *)event + event->offset_;
+}
+
+static inline uint64_t marked_cause(const weft_event *record) {
+    assert(record->type_ == RECORD_CAUSE);
+    return *(const uint64_t *)event_bytes(record);
 }
 
 /// Where a payload comes from: bytes to copy, or else what a function builds it from.

@@ -86,7 +86,7 @@ static void put_field(Text *text, const weft_field *field, const unsigned char *
                       size_t used) {
     size_t each = weft_kind_size(field->kind);
     put_escaped(text, field->name, strlen(field->name));
-    if (!each) return; // A descriptor that no bus would take.
+    if (!each) return; // It is skipped, so only its name is known.
     if (field->kind == WEFT_TEXT) {
         put_text(text, "=\"");
         put_escaped(text, bytes, used);
@@ -107,13 +107,13 @@ size_t weft_payload_text(const weft_type *type, const void *payload, size_t size
     if (capacity) buffer[0] = '\0';
     put_escaped(&text, weft_type_name(type), strlen(weft_type_name(type)));
     char bytes[32];
-    if (!type->fields || !type->fields->name) {
+    weft_values_ at;
+    if (!weft_fields_first_(&at.fields, type)) {
         snprintf(bytes, sizeof bytes, "(%zu bytes)", size);
         put_text(&text, bytes);
         return text.length;
     }
     const char *before = "{";
-    weft_values_ at;
     WEFT_FOR_VALUES_ (&at, type, payload, size) {
         put_text(&text, before);
         before = ", ";

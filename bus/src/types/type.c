@@ -2,7 +2,7 @@
 #include "type.h"
 
 #include "../base/atomics.h"
-#include "layout.h"
+#include "../base/hash.h"
 
 #include <assert.h>
 
@@ -29,31 +29,70 @@ static const char *copy_text(char **space, const char *text) {
     return memcpy(*space - size, text, size);
 }
 
-Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const weft_type *desc) {
-    if (!array_make_room(allocator, &types->by_name, 1)) return NULL;
-    if (types->by_id[desc->id_]) return (Type *)types->by_id[desc->id_];
-    size_t count = 0, bytes = sizeof(Type) + sizeof(weft_field) + strlen(desc->name) + 1;
+// What follows from the fields of a type's copy.
+static void survey_fields(Type *type) {
+    size_t end = 0;
+    bool dense = true;
+    type->has_rest = type->desc.walk_rest_;
+    for (const weft_field *field = type->desc.fields; field && field->name; field++) {
+        type->has_rest |= !field->size;
+        type->has_skipped |= field->kind == WEFT_SKIPPED;
+        if (field->kind == WEFT_SKIPPED) continue;
+        dense &= field->offset == end && field->size && field->kind != WEFT_TEXT;
+        end += field->size;
+    }
+    type->dense_bytes = dense ? (uint16_t)end : NOT_DENSE;
+    type->short_bytes =
+        dense && type->described && !type->has_rest && end && end <= 16 && type->desc.alignment <= 8
+            ? (uint16_t)type->desc.size
+            : NOT_DENSE;
+    memset(type->masks, 0xff, smaller_of(end, sizeof type->masks));
+    type->seed = scatter(hash_text(HASH_START, type->desc.name));
+}
+
+// The copy keeps no pointer into the program, which may be a plugin that is unloaded.
+static Type *copy_type(const weft_allocator *allocator, const weft_type *desc) {
+    const char *symbol = desc->symbol_ ? desc->symbol_ : desc->name;
+    size_t count = 0;
+    size_t bytes = sizeof(Type) + sizeof(weft_field) + strlen(desc->name) + strlen(symbol) + 2;
     weft_field_walk_ walk;
-    WEFT_FOR_FIELDS_ (field, &walk, desc->fields) {
+    WEFT_FOR_FIELDS_ (field, &walk, desc) {
         bytes += sizeof(weft_field) + strlen(field->name) + 1;
         count++;
     }
     if (desc->key.space) bytes += strlen(desc->key.space) + 1;
     Type *type = allocate_zeroed(allocator, bytes, CACHE_LINE);
     if (!type) return NULL;
-    *type = (Type){
-        .desc = *desc, .fingerprint = weft_layout_fingerprint(desc), .allocated_bytes = bytes};
-    weft_field *fields = (weft_field *)(type + 1);
+    *type =
+        (Type){.desc = *desc, .from_cpp = desc->abi_ && !desc->symbol_, .allocated_bytes = bytes};
+    weft_field *fields = (weft_field *)(type + 1), *copy = fields;
     char *space = (char *)(fields + count + 1);
-    weft_field *copy = fields;
-    WEFT_FOR_FIELDS_ (field, &walk, desc->fields)
+    WEFT_FOR_FIELDS_ (field, &walk, desc)
         *copy++ =
             (weft_field){copy_text(&space, field->name), field->kind, field->offset, field->size};
+    type->described = weft_type_is_described_(desc);
+    copy->size = type->described ? 0 : WEFT_FORGETS_; // For another bus that is given this copy.
+    type->symbol = copy_text(&space, symbol);
     type->desc.fields = count ? fields : NULL;
     type->desc.name = copy_text(&space, desc->name);
     if (desc->key.space) type->desc.key.space = copy_text(&space, desc->key.space);
+    type->desc.abi_ = type->desc.tail_ = 0;
+    type->desc.symbol_ = NULL;
+    type->desc.find_fields_ = NULL;
+    type->desc.mark_members_ = NULL;
     assert(space == (char *)type + bytes);
+    survey_fields(type);
     return type;
+}
+
+// A struct may have gained a member in its padding since its type was retired.
+Type *weft_types_prepare(Types *types, const weft_allocator *allocator, const weft_type *desc) {
+    if (!array_make_room(allocator, &types->by_name, 1)) return NULL;
+    Type *retired = (Type *)types->by_id[desc->id_];
+    if (!retired) return copy_type(allocator, desc);
+    retired->described = weft_type_is_described_(desc);
+    survey_fields(retired);
+    return retired;
 }
 
 size_t weft_types_rank(const Type *const *by_name, size_t count, const char *name) {
@@ -104,10 +143,6 @@ void weft_types_number(Types *types) {
     for (size_t i = 0; !types->numbered && i < types->by_name.count; i++)
         ((Type *)types->by_name.at[i])->rank = (uint16_t)i;
     types->numbered = true;
-}
-
-uint64_t weft_type_fingerprint_(const weft_type *type) {
-    return ((const Type *)type)->fingerprint;
 }
 
 const weft_type *weft_bus_find_type(const weft_bus *bus, const char *name) {

@@ -9,12 +9,19 @@
 #include "../base/array.h"
 #include "agent.h"
 
-enum { TYPE_IDS = WEFT_MAX_TYPES + 1 };
+enum { TYPE_IDS = WEFT_MAX_TYPES + 1, NOT_DENSE = UINT16_MAX };
 
 /// The bus's copy of a descriptor. Its fields and strings follow it.
 typedef struct Type {
     weft_type desc;
-    uint64_t fingerprint; // See weft_layout_fingerprint.
+    const char *symbol; // What the program calls its struct,
+    bool from_cpp;      // and in which language.
+    bool described;     // See described.h.
+    bool has_rest, has_skipped;
+    uint16_t
+        dense_bytes; // If its fields are numbers that lie side by side from the start: their size.
+    uint16_t short_bytes;    // If those fit two words, and are all it has: its own size.
+    uint64_t masks[2], seed; // See digest.h.
     size_t allocated_bytes;
     uint32_t shape; // For the inline path; see weft_reserve_.
     bool retired;
@@ -38,6 +45,10 @@ typedef struct Types {
 /// A bus starts with its types.
 static inline const Types *types_of(const weft_bus *bus) {
     return (const Types *)bus;
+}
+
+static inline const weft_bus *bus_of(const Types *types) {
+    return (const weft_bus *)types;
 }
 
 /// The bus's copy, or NULL if it does not know the type.

@@ -49,7 +49,7 @@ typedef struct weft_window_desc {
 WEFT_API weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc,
                                         weft_window **window);
 
-/// Stops the renderer and frees the window, before the bus is destroyed. Ignores NULL.
+/// Stops the renderer and frees the window, as destroying the bus would. Ignores NULL.
 WEFT_API void weft_window_destroy(weft_window *window);
 
 /// Posts the pending events of all windows. Returns false once a close of this one has been

@@ -55,7 +55,7 @@ WEFT_DECLARE_API(weft_object_destroyed, WEFT_SCENE_DATA_);
 WEFT_API weft_result weft_scene_create(weft_bus *bus, weft_scene **scene);
 
 /// Frees the scene and ends the subscriptions to its objects, with no events. Ignores NULL.
-/// Thread: the bus thread, before the bus is destroyed. Errors: WEFT_BUSY in a handler of its
+/// Destroying the bus does this too. Thread: the bus thread. Errors: WEFT_BUSY in a handler of its
 /// events.
 WEFT_API weft_result weft_scene_destroy(weft_scene *scene);
 
@@ -71,7 +71,8 @@ WEFT_API weft_result weft_scene_register(weft_scene *scene, weft_type *type);
 /// Writes the objects, components and handles to `buffer`, and their size to `*size`. With a NULL
 /// `buffer` it only gives the size. Values are copied as bytes. Requests that are still pending are
 /// events, so call weft_bus_save at the same moment. Thread: the bus thread.
-/// Errors: WEFT_FULL if `*size` is past `capacity`; WEFT_BUSY in a handler of the scene's events.
+/// Errors: WEFT_FULL if `*size` is past `capacity`; WEFT_UNDESCRIBED; WEFT_BUSY in a handler of the
+/// scene's events.
 WEFT_API weft_result weft_scene_save(const weft_scene *scene, void *buffer, size_t capacity,
                                      size_t *size);
 

@@ -1,8 +1,9 @@
 // Hashing, recording and replaying a bus's events.
 //
-// Every call belongs to the bus thread, between frames. Destroy each object before its bus. Hashes
-// and replays cover the simulation: all but cosmetic events (see weft_bus_set_cosmetic). They read
-// only the fields that a type lists, so padding never matters.
+// Every call belongs to the bus thread, between frames. Destroying a bus destroys what is left of
+// these. Hashes and replays cover the simulation: all but cosmetic events (see
+// weft_bus_set_cosmetic). They read only a type's fields, so padding never matters. An event whose
+// type is not described (see WEFT_FIELDS) is delivered, but fails its frame with WEFT_UNDESCRIBED.
 #ifndef WEFT_TRACE_H
 #define WEFT_TRACE_H
 
@@ -18,16 +19,13 @@ WEFT_API weft_result weft_hasher_create(weft_bus *bus, weft_hasher **hasher);
 /// Ignores NULL.
 WEFT_API void weft_hasher_destroy(weft_hasher *hasher);
 
-/// A hash of the names and fields of all events so far, and of where frames ended. It does not
-/// depend on addresses, the order of registration, the thread count or the platform.
+/// A hash of all events so far, with their amendments, tails and parts; of delays and of what
+/// cancels stopped; and of where frames ended. It does not depend on addresses, the order of
+/// registration, the thread count or the platform. It may be asked for in a handler.
 ///
 /// weft_bus_rewind takes it back. A saved state holds the hash for any hasher that began at the
 /// same place in the game, also in another process. Any other starts afresh.
 WEFT_API uint64_t weft_hasher_value(const weft_hasher *hasher);
-
-/// The `nth` type met so far whose fields leave out more of its payload than padding could explain,
-/// or NULL. A desync there goes unnoticed. It lives as long as the bus.
-WEFT_API const weft_type *weft_hasher_left_out(const weft_hasher *hasher, size_t nth);
 
 typedef struct weft_recorder weft_recorder;
 
@@ -35,16 +33,14 @@ typedef struct weft_recorder weft_recorder;
 typedef struct weft_recorder_desc {
     const char *path;     ///< Where to write as the game goes, from a thread of its own.
     uint32_t last_frames; ///< Keep only so many, in memory, for weft_recorder_save. At most 2^20.
-    bool lossless;        ///< Wait for a slow disk rather than leave a gap.
     /// Picks the types to record, and is asked once for each. Such a file cannot be replayed.
     bool (*filter)(const weft_type *type, void *user);
     void *user;
 } weft_recorder_desc;
 
-/// Starts recording, or sets `*recorder` to NULL and leaves any file as it was. Frames that are
-/// lost later, to the disk or to the limit of 256 MiB a frame, are logged as WEFT_FULL and marked
-/// in the file. Errors: WEFT_INVALID, WEFT_NO_MEMORY; WEFT_UNAVAILABLE without the file or a
-/// thread.
+/// Starts recording, or sets `*recorder` to NULL. A slow disk makes the game wait. A full one fails
+/// a frame with WEFT_FULL, and the file marks the gap. Errors, which leave any file as it was:
+/// WEFT_INVALID, WEFT_NO_MEMORY; WEFT_UNAVAILABLE without the file or a thread. And WEFT_FULL.
 WEFT_API weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
                                           weft_recorder **recorder);
 
@@ -53,11 +49,12 @@ WEFT_API weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_des
 WEFT_API weft_result weft_recorder_checkpoint(weft_recorder *recorder, const void *bytes,
                                               size_t size);
 
-/// Writes the frames kept by `last_frames` before it returns, and goes on recording. It may be
-/// called in a handler. Errors: WEFT_INVALID in the other mode; WEFT_UNAVAILABLE; WEFT_FULL.
+/// Writes the frames kept by `last_frames` and the one under way, and goes on recording. It may be
+/// called in a handler. Errors, which leave any file as it was: WEFT_INVALID in the other mode;
+/// WEFT_UNAVAILABLE; WEFT_FULL.
 WEFT_API weft_result weft_recorder_save(weft_recorder *recorder, const char *path);
 
-/// Waits until all ended frames are written, and ends the file. Ignores NULL.
+/// Waits until all is written, with the frame under way, and ends the file. Ignores NULL.
 /// Errors: WEFT_FULL if the file has a gap.
 WEFT_API weft_result weft_recorder_destroy(weft_recorder *recorder);
 
@@ -65,10 +62,10 @@ typedef struct weft_replay weft_replay;
 
 /// Opens a recording, or sets `*replay` to NULL. The game must be in the state where it began, or
 /// else seek. Until it is destroyed, the replay feeds in the recorded outside events, and holds
-/// back live ones. Only types that are all of critical, cosmetic and of WEFT_CATEGORY_APPLICATION
-/// stay live, such as a window's close and resize. It leaves out frames that a rewind abandoned,
-/// and follows the rewinds that the game makes now. Errors: WEFT_UNAVAILABLE, WEFT_DAMAGED,
-/// WEFT_NEWER, WEFT_NO_MEMORY; WEFT_INVALID if filtered.
+/// back live ones. A window's close stays live, as do cosmetic types that a recording cannot hold,
+/// and outlets get the live resizes in place of the recorded ones. It leaves out frames that a
+/// rewind abandoned, and follows the rewinds that the game makes now. Errors: WEFT_UNAVAILABLE,
+/// WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY; WEFT_INVALID if filtered.
 WEFT_API weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **replay);
 
 /// Ignores NULL.
@@ -99,8 +96,9 @@ WEFT_API void weft_replay_set_watcher(weft_replay *replay, weft_handler *watcher
 WEFT_API weft_result weft_replay_poll(weft_replay *replay);
 
 /// Why it is over, which has been logged: WEFT_DIVERGED at the first event that differs,
-/// WEFT_CONFLICT if a type's layout has changed, WEFT_DAMAGED at damage or a gap, WEFT_NO_MEMORY.
-/// WEFT_OK while it runs and at the end of the file, also of one that was cut short.
+/// WEFT_CONFLICT if a type's layout has changed or an outside event cannot be fed,
+/// WEFT_UNDESCRIBED, WEFT_DAMAGED at damage or a gap, WEFT_NO_MEMORY. WEFT_OK while it runs and at
+/// the end of the file, also of one that was cut short.
 WEFT_API weft_result weft_replay_result(const weft_replay *replay);
 
 WEFT_END_C

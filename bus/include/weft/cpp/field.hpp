@@ -17,6 +17,12 @@ namespace weft::detail {
 template <class T>
 T any() noexcept;
 
+// Whether a payload can be moved as bytes. std::pair can, though it is not trivial to assign.
+template <class T>
+inline constexpr bool is_plain = std::is_trivially_copyable_v<T> ||
+                                 (std::is_trivially_copy_constructible_v<T> &&
+                                  std::is_trivially_destructible_v<T>);
+
 template <class T, class = void>
 inline constexpr bool is_described = false;
 template <class T>
@@ -61,8 +67,27 @@ struct Kind {
     static constexpr weft_kind value = number_kind<ItemOf<Member>>();
 };
 
+template <class Member>
+inline constexpr weft_kind rest_kind = [] {
+    if constexpr (is_number<ItemOf<Member>>) return number_kind<ItemOf<Member>>();
+    return WEFT_U8;
+}();
+
+// In aggregate.hpp.
 template <class T>
-WEFT_HIDDEN_ inline constexpr weft_members_ members = {"", weft_fields_of_(weft_tag_<T>{})};
+constexpr int member_count() noexcept;
+template <class T>
+constexpr bool describes_itself() noexcept;
+template <class T>
+WEFT_HIDDEN_ const weft_field *find_fields() noexcept;
+
+template <class T>
+WEFT_HIDDEN_ inline constexpr weft_members_ members = [] {
+    if constexpr (is_described<T>)
+        return weft_members_{"", weft_fields_of_(weft_tag_<T>{}), nullptr};
+    else
+        return weft_members_{"", nullptr, find_fields<T>};
+}();
 
 // A member's entries in a list: one, or for a struct two.
 struct Entries {
@@ -71,30 +96,34 @@ struct Entries {
 
 template <class Member, class T = ItemOf<Member>>
 struct Listed {
-    static_assert(
-        is_number<T> || is_described<T>,
-        "Describe this member's type with WEFT_DESCRIBE(Type, members...), or leave it out.");
+    static_assert(is_number<T> || is_described<T> || describes_itself<T>(),
+                  "Describe this member's type with WEFT_DESCRIBE(Type, members...), or list it as "
+                  "WEFT_SKIP(member).");
 
     static constexpr Entries at(const char *name, size_t offset) noexcept {
-        if constexpr (is_described<T>)
+        if constexpr (is_number<T>)
+            return {{name, number_kind<T>(), uint32_t(offset), sizeof(Member)}, {}};
+        else
             return {{name, WEFT_STRUCT_, uint32_t(offset), sizeof(Member)},
                     {members<T>.link, WEFT_MEMBERS_, 0, sizeof(T)}};
-        else
-            return {{name, number_kind<T>(), uint32_t(offset), sizeof(Member)}, {}};
     }
 };
 
 template <size_t count>
 struct FieldList {
     weft_field at[2 * count + 1] = {};
+    size_t used = 0;
 
-    constexpr explicit FieldList(const Entries (&all)[count]) noexcept {
-        size_t used = 0;
-        for (const Entries &entries : all) {
-            at[used++] = entries.own;
-            if (entries.own.kind == WEFT_STRUCT_) at[used++] = entries.members;
-        }
+    constexpr FieldList() noexcept = default;
+    constexpr FieldList(const Entries (&all)[count], int member_count) noexcept {
+        for (const Entries &entries : all) add(entries);
+        if (member_count > int(count)) forget();
     }
+    constexpr void add(const Entries &entries) noexcept {
+        at[used++] = entries.own;
+        if (entries.own.kind == WEFT_STRUCT_) at[used++] = entries.members;
+    }
+    constexpr void forget() noexcept { at[used].size = WEFT_FORGETS_; }
 };
 
 template <class Maker>
@@ -103,26 +132,35 @@ WEFT_HIDDEN_ inline constexpr auto field_list = Maker::make();
 } // namespace weft::detail
 }
 
+#include "aggregate.hpp"
+
 #define WEFT_KIND_(T, member) ::weft::detail::Kind<decltype(((T *)0)->member)>::value
+#define WEFT_REST_KIND_(T, member) ::weft::detail::rest_kind<decltype(((T *)0)->member)>
 
 #define WEFT_MEMBERS_OF_(T, Struct, member) ::weft::detail::members<Struct>.link
 
 #define WEFT_LIST_NUMBER_(T, member) \
     ::weft::detail::Listed<decltype(((T *)0)->member)>::at(#member, offsetof(T, member))
 #define WEFT_LIST_STRUCT_(T, Struct, member) WEFT_LIST_NUMBER_(T, member)
+#define WEFT_LIST_BY_MACRO_(T, macro, member, mark) \
+    {                                               \
+        macro(T, member), {                         \
+        }                                           \
+    }
 
 // A local class is the one way for an expression to have constant data of its own.
-#define WEFT_FIELDS(T, ...)                                                                        \
-    []() noexcept {                                                                                \
-        using weft_owner_ = WEFT_BARE_(T);                                                         \
-        struct weft_maker_ {                                                                       \
-            static constexpr auto make() noexcept {                                                \
-                const ::weft::detail::Entries weft_all_[] = {                                      \
-                    WEFT_EACH_FIELD_(weft_owner_, __VA_ARGS__)};                                   \
-                return ::weft::detail::FieldList<sizeof weft_all_ / sizeof *weft_all_>(weft_all_); \
-            }                                                                                      \
-        };                                                                                         \
-        return &::weft::detail::field_list<weft_maker_>.at[0];                                     \
+#define WEFT_FIELDS(T, ...)                                                             \
+    []() noexcept {                                                                     \
+        using weft_owner_ = WEFT_BARE_(T);                                              \
+        struct weft_maker_ {                                                            \
+            static constexpr auto make() noexcept {                                     \
+                const ::weft::detail::Entries weft_all_[] = {                           \
+                    WEFT_EACH_(WEFT_LIST_, weft_owner_, __VA_ARGS__)};                  \
+                return ::weft::detail::FieldList<sizeof weft_all_ / sizeof *weft_all_>( \
+                    weft_all_, ::weft::detail::member_count<weft_owner_>());            \
+            }                                                                           \
+        };                                                                              \
+        return &::weft::detail::field_list<weft_maker_>.at[0];                          \
     }()
 
 #define WEFT_DESCRIBE(T, ...)                                                  \

@@ -159,7 +159,7 @@ template <class Head, class Range>
 weft_result publish(weft_writer *writer, Head &&head, const Range &tail) noexcept {
     using T = std::decay_t<Head>;
     using Item = std::remove_reference_t<decltype(*std::data(tail))>;
-    static_assert(std::is_trivially_copyable_v<Item> &&
+    static_assert(detail::is_plain<std::remove_const_t<Item>> &&
                       alignof(Item) <= (alignof(T) > 8 ? alignof(T) : 8),
                   "Make a tail of plain items that need no more alignment than the event.");
     constexpr size_t offset = detail::tail_offset(detail::size_of<T>, alignof(Item));

@@ -15,13 +15,21 @@
 /// The type's name is `T` as it is written here, without needless spaces.
 #define WEFT_EVENT(...) WEFT_EVENT_OF_(__VA_ARGS__, , )
 
+// WEFT_EVENT specialises both. They are global, so that no name of Weft's hides the program's.
+template <class T>
+struct weft_outside_ {};
+template <class T>
+WEFT_HIDDEN_ inline const bool weft_identified_ = false;
+
 WEFT_BEGIN_CPP_
 
 namespace detail {
 
-template <bool owning>
+// `Unlisted` is the payload, until it is given a list of fields.
+template <bool owning, class Unlisted = void>
 class BasicOptions {
   public:
+    constexpr explicit BasicOptions(const weft_type &type) noexcept : type_(type) {}
     constexpr BasicOptions(const char *name, size_t size, size_t alignment) noexcept {
         type_.abi_ = WEFT_ABI_;
         type_.name = name;
@@ -44,12 +52,27 @@ class BasicOptions {
         return with(&weft_type::categories, bits);
     }
     constexpr auto fields(const weft_field *list) const noexcept {
-        return with(&weft_type::fields, list);
+        return BasicOptions<owning>(type_).with(&weft_type::fields, list);
+    }
+    /// Says what the tail holds: numbers, or structs with no padding, which count as bytes.
+    template <class Item>
+    constexpr auto tail() const noexcept {
+        return with(&weft_type::tail_, rest_kind<Item>);
     }
     constexpr auto key(weft_key field) const noexcept { return with(&weft_type::key, field); }
-    constexpr operator weft_type() const noexcept { return type_; }
+    constexpr operator weft_type() const noexcept {
+        weft_type type = type_;
+        if constexpr (is_described<Unlisted>)
+            type.fields = members<Unlisted>.fields;
+        else if constexpr (!std::is_void_v<Unlisted>)
+            type.find_fields_ = type.size ? find_fields<Unlisted> : nullptr;
+        return type;
+    }
 
   private:
+    template <bool, class>
+    friend class BasicOptions;
+
     template <class Member>
     constexpr BasicOptions with(Member weft_type::*member, Member value) const noexcept {
         BasicOptions changed = *this;
@@ -61,7 +84,7 @@ class BasicOptions {
 };
 
 template <class T>
-using OptionsFor = BasicOptions<!std::is_trivially_copyable_v<T>>;
+using OptionsFor = BasicOptions<!is_plain<T>, T>;
 
 // A type's name with its named namespaces, cut from that of its `_weft_tag`.
 template <class Tag>
@@ -105,16 +128,14 @@ struct Spelling {
     char letters[size] = {};
 };
 
-// WEFT_EVENT specialises the first and the last. Each shared library has its own descriptor, and
+// Each shared library has its own descriptor, and
 // finds its id as it is loaded. One that they shared would keep a plugin from being unloaded.
 template <class T>
-struct Outside {};
+using Outside = weft_outside_<T>;
 template <class T>
 WEFT_HIDDEN_ inline constexpr auto spelling = Outside<T>::spell();
 template <class T>
 WEFT_HIDDEN_ inline weft_type descriptor = Outside<T>::describe(spelling<T>.letters);
-template <class T>
-WEFT_HIDDEN_ inline const bool identified = false;
 
 template <class T, class = void>
 inline constexpr bool is_outside = false;
@@ -139,7 +160,7 @@ template <class T>
 inline constexpr size_t size_of = is_declared<T> ? Declared<T>::value : sizeof(T);
 
 template <class T>
-inline constexpr bool is_owning = !std::is_trivially_copyable_v<Payload<T>>;
+inline constexpr bool is_owning = !is_plain<Payload<T>>;
 
 // A call checks its type by naming one of these, so that a mistake gives one short error.
 
@@ -228,17 +249,19 @@ size_t text(const T &payload, char *buffer, size_t capacity) noexcept {
 
 WEFT_END_CPP_
 
-#define WEFT_EVENT_OF_(T, options, ...)                                             \
-    template <>                                                                     \
-    struct weft::detail::Outside<WEFT_BARE_(T)> {                                   \
-        static constexpr auto spell() noexcept { return Spelling<sizeof(#T)>(#T); } \
-        static constexpr weft_type describe(const char *weft_name_) noexcept {      \
-            return OptionsFor<WEFT_BARE_(T)>(weft_name_, sizeof(WEFT_BARE_(T)),     \
-                                             alignof(WEFT_BARE_(T))) options;       \
-        }                                                                           \
-    };                                                                              \
-    template <>                                                                     \
-    WEFT_HIDDEN_ inline const bool weft::detail::identified<WEFT_BARE_(T)> =        \
+#define WEFT_EVENT_OF_(T, options, ...)                                                         \
+    template <>                                                                                 \
+    struct weft_outside_<WEFT_BARE_(T)> {                                                       \
+        static constexpr auto spell() noexcept {                                                \
+            return ::weft::detail::Spelling<sizeof(#T)>(#T);                                    \
+        }                                                                                       \
+        static constexpr weft_type describe(const char *weft_name_) noexcept {                  \
+            return ::weft::detail::OptionsFor<WEFT_BARE_(T)>(weft_name_, sizeof(WEFT_BARE_(T)), \
+                                                             alignof(WEFT_BARE_(T))) options;   \
+        }                                                                                       \
+    };                                                                                          \
+    template <>                                                                                 \
+    WEFT_HIDDEN_ inline const bool weft_identified_<WEFT_BARE_(T)> =                            \
         weft_type_identify_(&::weft::detail::descriptor<WEFT_BARE_(T)>)
 
 // C++17 has no designators, so this takes the place of the C form.
