@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
-add_executable(weft-bench ${sources} contestants/floor.c contestants/inline_floor.c
+add_executable(weft-bench ${sources} game/floor.c game/game.cpp game/weft.c game/weft_cpp.cpp
+  contestants/floor.c contestants/inline_floor.c
   contestants/mutex.cpp contestants/sorted.cpp contestants/textbook.cpp contestants/vector.cpp contestants/weft.c contestants/weft_cpp.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(weft-bench PRIVATE weft_game weft::render weft::trace PkgConfig::weft_popt
@@ -35,6 +36,9 @@ peer(readerwriterqueue "${READERWRITERQUEUE}")
 peer(pdqsort "${PDQSORT}")
 peer(vqsort "${hwy_FOUND}" PkgConfig::hwy)
 peer(entt "${EnTT_FOUND}" EnTT::EnTT)
+if(EnTT_FOUND AND NOT WEFT_SANITIZE MATCHES thread)
+  target_sources(weft-bench PRIVATE game/entt.cpp)
+endif()
 peer(tbb "${TBB_FOUND}" TBB::tbb)
 peer(sdl "${sdl2_FOUND}" PkgConfig::sdl2)
 if(ck_FOUND AND NOT WEFT_SANITIZE MATCHES thread)

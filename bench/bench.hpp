@@ -42,6 +42,7 @@ double time_each(size_t count, Work work) {
     return (now_ns() - start) / double(count);
 }
 
+void run_game(Bench &bench);
 void run_throughput(Bench &bench);
 void run_heavy(Bench &bench);
 void run_sweeps(Bench &bench);

@@ -36,6 +36,11 @@ typedef struct Workload {
     unsigned handlers;   // For each type.
     unsigned idle_types; // Registered, but never published.
     unsigned lanes;      // If not zero, each thread spreads its jobs over its share of these.
+
+    // For game/game.h.
+    unsigned listeners, extra;
+    bool follow_ups;
+    bool extra_is_idle; // It is only for a type that is never published.
 } Workload;
 
 typedef struct Job {

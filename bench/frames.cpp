@@ -57,7 +57,10 @@ void Frames::shuffle() {
         else if (i % workload_.run_length == 0 && types > 1)
             type = (type + 1 + random_() % (types - 1)) % types;
         types_[i] = uint16_t(type);
-        expected_[type % HANDLER_COUNT] += uint64_t(uint32_t(i + salt_)) * workload_.handlers;
+        uint64_t value = uint32_t(i + salt_);
+        if (!workload_.listeners) expected_[type % HANDLER_COUNT] += value * workload_.handlers;
+        for (unsigned nth = 0; nth < workload_.listeners; nth++) expected_[(type + nth) % HANDLER_COUNT] += value + nth;
+        if (workload_.follow_ups && value % 4 == 0) expected_[0] += i;
     }
     for (size_t i = 0; i < keys_.size(); i++)
         keys_[i] = make_key(workload_.key_pattern, i, random_());

@@ -1,6 +1,6 @@
 // The libraries beside the bus: jobs, pools, scenes and recording.
 #include "bench.hpp"
-#include "game_runs.h"
+#include "sandbox_runs.h"
 #include "tally.hpp"
 
 #include <algorithm>
@@ -144,7 +144,7 @@ void run_crowds(Bench &bench) {
     auto jobs = make_jobs(bench.threads);
     Session small(jobs.get(), bench.sized(10000)), large(jobs.get(), bench.sized(100000));
     bench.compare(
-        "game/crowd", "a frame of the sandbox, by entities", 6,
+        "sandbox/crowd", "a frame of the sandbox, by entities", 6,
         {{"10000", [&] { return small.play(10); }}, {"100000", [&] { return large.play(10); }}});
 }
 
@@ -172,7 +172,7 @@ void run_tracing(Bench &bench) {
     TracedSession plain(jobs.get(), crowd, false, false), hashed(jobs.get(), crowd, true, false),
         recorded(jobs.get(), crowd, false, true), both(jobs.get(), crowd, true, true),
         in_memory(jobs.get(), crowd, true, true, 600);
-    bench.compare("game/trace", "a frame of the sandbox at its default crowd", 12,
+    bench.compare("sandbox/trace", "a frame of the sandbox at its default crowd", 12,
                   {{"plain", [&] { return plain.play(frames); }},
                    {"hashed", [&] { return hashed.play(frames); }},
                    {"recorded", [&] { return recorded.play(frames); }},
@@ -181,11 +181,11 @@ void run_tracing(Bench &bench) {
     recorded.recorder.reset();
     auto bytes = double(std::filesystem::file_size(recorded.path));
     auto added = [&](const char *row) {
-        double frame_ns = *bench.results.find("game/trace", row, "ns") -
-                          *bench.results.find("game/trace", "plain", "ns");
+        double frame_ns = *bench.results.find("sandbox/trace", row, "ns") -
+                          *bench.results.find("sandbox/trace", "plain", "ns");
         return frame_ns * double(weft_bus_frame(plain.bus)) / double(plain.events);
     };
-    bench.results.add({"game/trace-cost",
+    bench.results.add({"sandbox/trace-cost",
                        "what that adds for each event",
                        {"ns", "disk bytes"},
                        {{"hashed", {added("hashed"), 0}, ""},
@@ -198,6 +198,6 @@ void run_libraries(Bench &bench) {
     if (bench.wants("jobs")) run_jobs(bench);
     if (bench.wants("scene/pool")) run_pool(bench);
     if (bench.wants("scene/lookup")) run_lookup(bench);
-    if (bench.wants("game/crowd")) run_crowds(bench);
-    if (bench.wants("game/trace")) run_tracing(bench);
+    if (bench.wants("sandbox/crowd")) run_crowds(bench);
+    if (bench.wants("sandbox/trace")) run_tracing(bench);
 }

@@ -20,9 +20,9 @@ struct Flags {
 } flags;
 
 const char *const WORKLOADS =
-    "burst, random, small, tiny, large, keyed, keys, alone, heavy, "
+    "game, listeners, hashing, extras, burst, random, small, tiny, large, keyed, keys, alone, heavy, "
     "sweep, phases, memory, scale, growth, "
-    "latency, states, jobs, scene, game; or one table, such as sweep/threads";
+    "latency, states, jobs, scene, sandbox; or one table, such as sweep/threads";
 
 bool parse(int argc, const char **argv) {
     static char *threads;
@@ -112,7 +112,7 @@ int run() {
     handlers_init();
     std::string machine = describe_machine(bench.threads);
     std::printf("%s\n", machine.c_str());
-    for (auto section : {run_throughput, run_heavy, run_sweeps, run_memory, run_scaling, run_growth,
+    for (auto section : {run_game, run_throughput, run_heavy, run_sweeps, run_memory, run_scaling, run_growth,
                          run_publish_latency, run_latency, run_states, run_libraries})
         section(bench);
     for (const std::string &name : bench.only_tables)

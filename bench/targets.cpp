@@ -129,8 +129,8 @@ void check_scaling(Checker &c) {
                  {"scale/targets", "100000", 3},
                  {"scale/delays", "100000", 3},
                  {"scale/age", "after spikes", 1.25},
-                 {"game/crowd", "100000", 15},
-                 {"game/trace", "both", 1.15}};
+                 {"sandbox/crowd", "100000", 15},
+                 {"sandbox/trace", "both", 1.15}};
     for (auto pair : pairs)
         c.at_most(std::string(pair.table) + ": " + pair.row, c.get(pair.table, pair.row, "x first"),
                   pair.bound);

@@ -9,7 +9,7 @@
 
 enum { MAX_OPEN = 1024 };
 
-typedef enum Mode { ORDERED, CHECKED, TYPED, BATCHED, POSTED, AT_KEY, READ } Mode;
+typedef enum Mode { ORDERED, CHECKED, TYPED, BATCHED, TYPED_BATCHED, POSTED, AT_KEY, READ } Mode;
 
 typedef struct Weft {
     weft_bus *bus;
@@ -96,19 +96,22 @@ static void add_type(Weft *self, unsigned number, Mode mode) {
     snprintf(name, sizeof name, "Event%u", number);
     weft_type *type = &self->types[number];
     *type =
-        (weft_type){.name = name, .size = self->workload.payload_bytes, .batched = mode == BATCHED};
+        (weft_type){.name = name, .size = self->workload.payload_bytes, .batched = mode == BATCHED || mode == TYPED_BATCHED};
     static const weft_field fields[] = {
         WEFT_FIELD(Payload, value), WEFT_FIELD(Payload, item), WEFT_FIELD(Payload, key), {0}};
     if (mode == AT_KEY) type->fields = fields; // They break ties.
     if (weft_bus_register(self->bus, type, type->size, 0) != WEFT_OK) abort();
     type->name = NULL;
-    if (mode == CHECKED || mode == TYPED)
+    bool typed = mode == TYPED || mode == TYPED_BATCHED;
+    if (mode == CHECKED || typed) {
+        own->declared->batched = type->batched;
         weft_bus_register(self->bus, own->declared, type->size, 0);
+    }
 #define LISTEN(n) \
-    if (mode == TYPED && number == (n)) weft_listen(self->bus, typed_##n);
+    if (typed && number == (n)) weft_listen(self->bus, typed_##n);
     EACH_HANDLER(LISTEN)
     if (mode == READ) weft_reader_create(self->bus, type, NULL, &self->readers[number]);
-    if (mode == TYPED || mode == READ) return;
+    if (typed || mode == READ) return;
     weft_subscription_desc desc = {.handler = mode == CHECKED ? own->checked : own->unchecked};
     if (mode == BATCHED) desc = (weft_subscription_desc){.span_handler = own->spans};
     for (unsigned i = 0; i < self->workload.handlers; i++)
@@ -224,6 +227,7 @@ DEFINE_CREATE(CHECKED)
 DEFINE_CREATE(TYPED)
 DEFINE_CREATE(AT_KEY)
 DEFINE_CREATE(BATCHED)
+DEFINE_CREATE(TYPED_BATCHED)
 DEFINE_CREATE(POSTED)
 DEFINE_CREATE(READ)
 
@@ -239,6 +243,7 @@ __attribute__((constructor)) static void enter(void) {
         CONTESTANT("weft-reader", "by type", false, READ, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-at", "serial", false, AT_KEY, begin, publish_at, NEEDS_KEYS),
         CONTESTANT("weft-batched", "by type", true, BATCHED, begin, publish, IGNORES_KEYS),
+        CONTESTANT("weft-batched-typed", "by type", false, TYPED_BATCHED, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-post", "causal", true, POSTED, NULL, post, IGNORES_KEYS),
     };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) contestant_enter(&all[i]);

@@ -71,8 +71,10 @@
 #include "deliver/subscribe.c"
 #include "deliver/subscription.c"
 #include "deliver/take.c"
+#include "deliver/team.c"
 #include "deliver/validate.c"
 #include "deliver/watch.c"
+#include "deliver/waves.c"
 #include "deliver/witness.c"
 
 #include "frame/calls.c"

@@ -342,7 +342,7 @@ static void set_listening(Game *game, uint32_t number, bool listening) {
                                    .key = number == 2,
                                    .on_end = on_end};
     weft_bus_listen_(game->bus, categories ? NULL : &types[kinds[number]],
-                     spans || categories ? NULL : on_heard_weft_run, &desc);
+                     spans || categories ? NULL : &on_heard_weft_loops, &desc);
 }
 
 static void add_type(Game *game, Kind kind) {
@@ -351,7 +351,7 @@ static void add_type(Game *game, Kind kind) {
     game->allocations_fail = false;
     REQUIRE(!weft_bus_register(game->bus, &types[kind], types[kind].size, 0));
     weft_subscription_desc desc = {.handler = on_event_weft_one, .user = game, .priority = INT_MAX};
-    if (kind != GLOW) REQUIRE(!weft_bus_listen_(game->bus, &types[kind], on_event_weft_run, &desc));
+    if (kind != GLOW) REQUIRE(!weft_bus_listen_(game->bus, &types[kind], &on_event_weft_loops, &desc));
     game->allocations_fail = failing;
 }
 

@@ -149,7 +149,7 @@ static void change_subscriptions(uint64_t *state, bool adding) {
                                    .keyed = added.keyed,
                                    .id = &ids[id_count],
                                    .on_end = count_end};
-    id_count += real ? weft_bus_listen_(bus, &types[added.type], typed ? on_pair_weft_run : NULL,
+    id_count += real ? weft_bus_listen_(bus, &types[added.type], typed ? &on_pair_weft_loops : NULL,
                                         &desc) == WEFT_OK
                      : ref_subscribe(&reference, added);
 }

@@ -18,15 +18,11 @@ static unsigned char *put_name(unsigned char *at, const char *name) {
     return put(at, name, strlen(name) + 1);
 }
 
-static const weft_allocator *allocator_of(const Encoder *encoder) {
-    return weft_bus_allocator(encoder->life.bus);
-}
-
 // The end of the bytes, with `more` free behind it, or NULL.
 static inline unsigned char *room(Encoder *encoder, Bytes *bytes, size_t more) {
     if (bytes->count + more > bytes->room.capacity)
         encoder->failed = encoder->failed || bytes->count + more > MAX_CHUNK_BYTES ||
-                          !array_make_room(allocator_of(encoder), bytes, more);
+                          !array_make_room(encoder->allocator, bytes, more);
     room_holds(&bytes->room, bytes->count + more); // For the next trim.
     return encoder->failed ? NULL : bytes->at + bytes->count;
 }
@@ -125,7 +121,7 @@ static void pass_parts_on(Encoder *encoder) {
 
 // For when no event has a verdict to come.
 static void cut_if_large(Encoder *encoder) {
-    encoder->awaiting[0].flags_at.count = encoder->awaiting[1].flags_at.count = 0;
+    encoder->awaiting[0].count = encoder->awaiting[1].count = 0;
     if (!encoder->spool || encoder->chunk.bytes.count < PIECE_BYTES) return;
     end_part(encoder, (PartHeader){.ending = ENDS_IN_SAVE});
     pass_parts_on(encoder);
@@ -145,74 +141,86 @@ static bool put_values(Encoder *encoder, unsigned char *at, const weft_type *typ
     return whole;
 }
 
-// Returns where its flags lie, and moves `*end` behind it.
-static inline unsigned char *put_event(Encoder *encoder, unsigned char **end, Known known,
-                                       const weft_sighting_ *seen, bool moved) {
-    unsigned char *at = *end;
-    uint64_t *index = &encoder->place.indexes[seen->cosmetic];
-    moved |= *index != seen->index;
-    *index = seen->index;
-    if (moved) at = put_place(encoder, at);
-    ++*index;
+// What the records of some events have in front of their payloads. It is built in words, since
+// reading back many small stores is slow.
+typedef struct Head {
+    uint64_t words[2];
+    size_t size;
+} Head;
+
+static inline Head make_head(const Encoder *encoder, Known known, const weft_sighting_ *seen, weft_cause cause) {
+    bool sized = seen->size != seen->type->size;
+    uint64_t flags = seen->origin | seen->cosmetic * EVENT_COSMETIC | cause.known * EVENT_CAUSE |
+                     sized * EVENT_SIZE | WEFT_HANDLED << EVENT_VERDICT_SHIFT;
+    uint64_t start = known.number | flags << 16, size = seen->size;
+    if (!cause.known) return (Head){{start | size << 24, 0}, sized ? 5 : 3};
+    uint64_t age = (uint32_t)(encoder->frame - cause.frame), index = cause.index;
+    uint64_t kind = cause.batch * CAUSE_BATCH | cause.cosmetic * CAUSE_COSMETIC;
+    return (Head){{start | age << 24 | index << 56, index >> 8 | kind << 24 | size << 32}, sized ? 14 : 12};
+}
+
+static inline void put_events(Encoder *encoder, const weft_sightings_ *all,
+                              const weft_sighting_ *seen, Known known) {
+    Bytes *bytes = &encoder->chunk.bytes;
+    Place *place = &encoder->place;
+    const size_t size = seen->size, stride = seen->stride, count = seen->count;
+    Awaiting *awaiting = &encoder->awaiting[seen->cosmetic];
+    encoder->failed |= !array_make_room(encoder->allocator, awaiting, 1);
+    unsigned char *at = room(encoder, bytes, EVENT_BYTES + count * (sizeof(uint64_t[2]) + size));
+    if (!at) return;
+    if (place->indexes[seen->cosmetic] != seen->index || place->dispatch != all->dispatch ||
+        place->wave != all->wave) {
+        place->indexes[seen->cosmetic] = seen->index;
+        place->dispatch = all->dispatch;
+        place->wave = all->wave;
+        at = put_place(encoder, at);
+    }
+    place->indexes[seen->cosmetic] += count;
     uint32_t agent = 0;
     weft_cause cause =
         seen->cause ? weft_cause_of_(seen->cause, encoder->frame, &agent) : (weft_cause){0};
     if (encoder->agent != agent)
         at = PUT(PUT(at, uint16_t, RECORD_BY), uint16_t, encoder->agent = agent);
-    size_t size = seen->size;
-    bool sized = size != seen->type->size;
-    unsigned char *flags = PUT(at, uint16_t, known.number);
-    at = PUT(flags, uint8_t,
-             seen->origin | seen->cosmetic * EVENT_COSMETIC | cause.known * EVENT_CAUSE |
-                 sized * EVENT_SIZE | seen->verdict << EVENT_VERDICT_SHIFT);
-    if (cause.known) {
-        at = PUT(PUT(at, uint32_t, encoder->frame - cause.frame), uint32_t, cause.index);
-        at = PUT(at, uint8_t, cause.batch * CAUSE_BATCH | cause.cosmetic * CAUSE_COSMETIC);
+    const Head head = make_head(encoder, known, seen, cause);
+    const unsigned char *payload = seen->payloads;
+    const bool dense = known.dense && size == seen->type->size;
+    awaiting->at[awaiting->count++] = (Written){
+        seen->index, seen->count, (uint32_t)(at - bytes->at), (uint32_t)(head.size + size)};
+    for (size_t left = count; left--; at += size, payload += stride) {
+        PUT(PUT(at, uint64_t, head.words[0]), uint64_t, head.words[1]);
+        at += head.size;
+        if (dense)
+            copy_small(at, payload, size);
+        else
+            put_values(encoder, at, seen->type, payload, size, false);
     }
-    if (sized) at = PUT(at, uint16_t, size);
-    if (known.dense && !sized)
-        copy_small(at, seen->payload, size);
-    else
-        put_values(encoder, at, seen->type, seen->payload, size, false);
-    *end = at + size;
-    return flags;
+    chunk_vote(&encoder->chunk, head.size + size, (int64_t)count);
+    encoder->eventful = true;
+    took(bytes, at);
 }
 
 static void put_sightings(const weft_sightings_ *all, void *user) {
     Encoder *encoder = user;
-    Bytes *bytes = &encoder->chunk.bytes;
     if (all->after_verdicts) cut_if_large(encoder);
     begin_part(encoder);
-    size_t most = all->count * EVENT_BYTES;
-    for (size_t i = 0; i < all->count; i++) most += all->at[i].size;
-    for (Awaiting *awaiting = encoder->awaiting; awaiting != encoder->awaiting + 2; awaiting++)
-        encoder->failed |= !array_make_room(allocator_of(encoder), &awaiting->flags_at, all->count);
-    unsigned char *const start = room(encoder, bytes, most), *at = start;
-    if (!start) return;
-    bool moved = encoder->place.dispatch != all->dispatch || encoder->place.wave != all->wave;
     for (const weft_sighting_ *seen = all->at; seen != all->at + all->count; seen++) {
         Known known = meet(encoder, seen->type);
-        Awaiting *awaiting = &encoder->awaiting[seen->cosmetic];
-        uint32_t offset = 0;
-        if (known.wanted) {
-            if (moved) encoder->place.dispatch = all->dispatch, encoder->place.wave = all->wave;
-            offset = (uint32_t)(put_event(encoder, &at, known, seen, moved) - bytes->at);
-            moved = false;
-        }
-        if (!awaiting->flags_at.count) awaiting->first_index = seen->index;
-        awaiting->flags_at.at[awaiting->flags_at.count++] = offset;
+        if (known.wanted) put_events(encoder, all, seen, known);
     }
-    encoder->eventful |= at != start;
-    chunk_vote(&encoder->chunk, (size_t)(at - start) / all->count, (int64_t)all->count);
-    took(bytes, at);
 }
 
-static void correct_verdict(uint32_t index, bool cosmetic, weft_verdict verdict, void *user) {
+static void put_verdict(uint32_t index, bool cosmetic, weft_verdict verdict, void *user) {
     Encoder *encoder = user;
     const Awaiting *awaiting = &encoder->awaiting[cosmetic];
-    size_t nth = index - awaiting->first_index;
-    if (encoder->failed || nth >= awaiting->flags_at.count || !awaiting->flags_at.at[nth]) return;
-    unsigned char *flags = &encoder->chunk.bytes.at[awaiting->flags_at.at[nth]];
+    size_t low = 0, high = awaiting->count;
+    if (high && awaiting->at[high - 1].index <= index) low = high - 1;
+    while (high - low > 1)
+        *(awaiting->at[(low + high) / 2].index <= index ? &low : &high) = (low + high) / 2;
+    if (encoder->failed || !high || index - awaiting->at[low].index >= awaiting->at[low].count)
+        return;
+    Written written = awaiting->at[low];
+    unsigned char *flags = encoder->chunk.bytes.at + written.offset +
+                           (size_t)(index - written.index) * written.stride + 2;
     *flags = (uint8_t)(*flags % (1 << EVENT_VERDICT_SHIFT) | verdict << EVENT_VERDICT_SHIFT);
 }
 
@@ -295,7 +303,7 @@ static void end_in_rewind(const weft_past_ *past, void *encoder) {
 }
 
 const weft_witness_ weft_encoder_witness = {.sightings = put_sightings,
-                                            .verdict = correct_verdict,
+                                            .verdict = put_verdict,
                                             .dispatch = put_dispatch,
                                             .arrival = put_arrival,
                                             .saved = end_in_save,
@@ -311,8 +319,7 @@ weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t 
     if (result != WEFT_OK) return result;
     if (size > MOST_FRAME_BYTES || state_bytes > MOST_FRAME_BYTES - size)
         return weft_bus_fail(bus, WEFT_TOO_LARGE, call, NULL, "a checkpoint has at most 255 MiB");
-    if (!array_make_room(allocator_of(encoder), chunk,
-                         2 * PART_HEADER_BYTES + 8 + state_bytes + size))
+    if (!array_make_room(encoder->allocator, chunk, 2 * PART_HEADER_BYTES + 8 + state_bytes + size))
         return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
     if (encoder->in_part) end_part(encoder, (PartHeader){.ending = ENDS_IN_SAVE});
     unsigned char *at = PUT(chunk->at + chunk->count + PART_HEADER_BYTES, uint64_t, state_bytes);
@@ -329,19 +336,19 @@ weft_result weft_encoder_checkpoint(Encoder *encoder, const void *bytes, size_t 
 
 void weft_encoder_start(Encoder *encoder) {
     chunk_empty(&encoder->chunk);
-    encoder->awaiting[0].flags_at.count = encoder->awaiting[1].flags_at.count = 0;
+    encoder->awaiting[0].count = encoder->awaiting[1].count = 0;
     encoder->failed = encoder->eventful = false;
     encoder->part_start = 0;
     encoder->frame = weft_bus_frame(encoder->life.bus);
 }
 
 void weft_encoder_trim(Encoder *encoder) {
-    array_trim(allocator_of(encoder), &encoder->chunk.bytes);
-    for (int i = 0; i < 2; i++) array_trim(allocator_of(encoder), &encoder->awaiting[i].flags_at);
+    array_trim(encoder->allocator, &encoder->chunk.bytes);
+    for (int i = 0; i < 2; i++) array_trim(encoder->allocator, &encoder->awaiting[i]);
 }
 
 void weft_encoder_free(Encoder *encoder) {
-    array_free(allocator_of(encoder), &encoder->chunk.bytes);
-    array_free(allocator_of(encoder), &encoder->glossary);
-    for (int i = 0; i < 2; i++) array_free(allocator_of(encoder), &encoder->awaiting[i].flags_at);
+    array_free(encoder->allocator, &encoder->chunk.bytes);
+    array_free(encoder->allocator, &encoder->glossary);
+    for (int i = 0; i < 2; i++) array_free(encoder->allocator, &encoder->awaiting[i]);
 }

@@ -10,14 +10,17 @@ typedef struct Known {
     bool met, wanted, dense;
 } Known;
 
-/// Where the flags of some events lie, in case a verdict comes late. Zero if one was not written.
-typedef struct Awaiting {
-    uint32_t first_index;
-    ARRAY(uint32_t) flags_at;
-} Awaiting;
+/// Where the records of some events lie.
+typedef struct Written {
+    uint32_t index, count, offset, stride;
+} Written;
+
+/// Those whose verdicts may still come, in order.
+typedef ARRAY(Written) Awaiting;
 
 typedef struct Encoder {
     Life life;
+    const weft_allocator *allocator;
     bool (*filter)(const weft_type *type, void *user);
     void *user;
     Spool *spool; // Where large frames go piece by piece, or NULL.

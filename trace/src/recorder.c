@@ -37,7 +37,7 @@ static void trim_recorder(void *user) {
     weft_recorder *recorder = user;
     size_t count = smaller_of(TRIM_FRAMES, recorder->ring_count);
     for (uint64_t i = recorder->filled; i-- && count--;)
-        array_trim(weft_bus_allocator(recorder->encoder.life.bus),
+        array_trim(recorder->encoder.allocator,
                    &recorder->ring[i % recorder->ring_count].bytes);
     if (recorder->encoder.spool) weft_spool_trim(&recorder->spool);
     weft_encoder_trim(&recorder->encoder);
@@ -56,6 +56,7 @@ weft_result weft_recorder_create(weft_bus *bus, const weft_recorder_desc *desc,
     weft_recorder *made =
         weft_life_begin(bus, sizeof *made + desc->last_frames * sizeof(Chunk), cut_recorder, CALL);
     if (!made) return WEFT_NO_MEMORY;
+    made->encoder.allocator = weft_bus_allocator(bus);
     made->encoder.filter = desc->filter;
     made->encoder.user = desc->user;
     made->ring_count = desc->last_frames;
@@ -85,7 +86,7 @@ weft_result weft_recorder_checkpoint(weft_recorder *recorder, const void *bytes,
 }
 
 static void write_ring(weft_recorder *recorder, Output *output) {
-    const weft_allocator *allocator = weft_bus_allocator(recorder->encoder.life.bus);
+    const weft_allocator *allocator = recorder->encoder.allocator;
     Chunk chunk = {0}, last = weft_encoder_so_far(&recorder->encoder);
     uint64_t end = recorder->filled;
     for (uint64_t i = end > recorder->ring_count ? end - recorder->ring_count : 0;

@@ -45,14 +45,15 @@ typedef struct weft_past_ {
 // The note with this key, whose `bytes` are NULL if there is none.
 WEFT_API weft_note_ weft_past_note_(const weft_past_ *past, uint64_t key);
 
-// An event that has been given to its handlers, with its payload as it was published.
+// Events that have been given to their handlers one after another, with the payloads as they were
+// published. They differ in nothing else.
 typedef struct weft_sighting_ {
     const weft_type *type;
-    const void *payload;
+    const unsigned char *payloads;
     uint64_t cause; // Zero, or see weft_cause_of_.
-    uint32_t index;
-    uint16_t size;
-    uint8_t origin, cosmetic : 1, verdict : 2;
+    uint32_t index, count, size, stride;
+    weft_origin origin;
+    bool cosmetic;
 } weft_sighting_;
 
 typedef struct weft_sightings_ {
@@ -76,7 +77,7 @@ typedef struct weft_digests_ {
 typedef struct weft_witness_ {
     // The simulation's events with their amendments, and its delays and cancels.
     void (*digests)(weft_digests_ events, weft_digests_ delays, void *user);
-    // All events, with causes and agents. A verdict of WEFT_HANDLED may be corrected by the second.
+    // All events, with causes and agents. Later, each verdict other than WEFT_HANDLED.
     void (*sightings)(const weft_sightings_ *sightings, void *user);
     void (*verdict)(uint32_t index, bool cosmetic, weft_verdict verdict, void *user);
     void (*dispatch)(unsigned admits, void *user); // See WEFT_ADMIT_ALL_.

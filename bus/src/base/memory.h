@@ -32,6 +32,9 @@ static inline void copy_small(unsigned char *to, const unsigned char *from, size
     } else if (size - 16 <= 16) {
         memcpy(to, from, 16);
         memcpy(to + size - 16, from + size - 16, 16);
+    } else if (size - 4 < 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
     } else if (size) {
         memcpy(to, from, size);
     }

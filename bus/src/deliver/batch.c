@@ -17,9 +17,11 @@ typedef struct BatchWalk {
     uint8_t *verdicts;    // Of single handlers, by event. NULL if there are none.
     weft_verdict verdict; // Of span handlers.
 
-    const Subscriber *singles; // The first of those being called event by event,
-    int64_t stop_rank;         // and the place of the span handler that ends them, which may go
-    uint64_t stop_serial;      // away meanwhile.
+    // The stage of those that are called event by event: its first that has no key, and the turns
+    // of the span handlers around it, which may go away meanwhile.
+    const Subscriber *singles;
+    Turn after, end;
+    bool had_singles;
 
     bool watched;
     Told first; // If it is watched.
@@ -121,29 +123,30 @@ static void announce(BatchWalk *walk, size_t nth) {
         observer->event(&seen, observer->user);
 }
 
-static void start_singles(BatchWalk *walk, const Subscriber *first) {
-    const Subscriber *stop = walk->singles = first;
-    while (stop && (stop->role != ROLE_SPAN_HANDLER || stop->serial >= walk->serial_limit))
-        stop = stop->next;
-    walk->stop_rank = stop ? stop->rank : INT64_MIN;
-    walk->stop_serial = stop ? stop->serial : REMOVED;
-}
-
-static bool among_singles(const BatchWalk *walk, const Subscriber *at) {
-    return at->rank != walk->stop_rank ? at->rank > walk->stop_rank
-                                       : at->serial < walk->stop_serial;
-}
-
 static void call_singles(BatchWalk *walk, size_t nth) {
-    assert(walk->verdicts);
-    weft_verdict verdict = walk->verdicts[nth];
-    for (const Subscriber *at = walk->singles; at && verdict != WEFT_CONSUMED; at = at->next) {
-        if (at->serial >= walk->serial_limit) continue;
-        if (!among_singles(walk, at)) break;
-        verdict =
-            stronger(verdict, weft_call_subscriber(walk->dispatcher, at, walk->delivery.event));
+    const weft_event *event = walk->delivery.event;
+    if (walk->verdicts[nth] == WEFT_CONSUMED) return;
+    const Subscriber *keyed = weft_keyed_list(walk->batch->audience, event);
+    while (keyed && comes_before(keyed, walk->after)) keyed = keyed->next;
+    weft_verdict verdict = weft_call_between(walk->dispatcher, walk->singles, keyed,
+                                             walk->serial_limit, walk->end, event);
+    walk->verdicts[nth] = (uint8_t)stronger(walk->verdicts[nth], verdict);
+}
+
+// Calls those from `first` on, up to the next span handler. Returns that, which may have ended.
+static const Subscriber *call_stage(BatchWalk *walk, const Subscriber *first) {
+    const Subscriber *stop = walk->singles = first;
+    bool any = walk->batch->audience->keyed_count;
+    for (; stop && (stop->role != ROLE_SPAN_HANDLER || stop->serial >= walk->serial_limit);
+         stop = stop->next)
+        any |= stop->serial < walk->serial_limit;
+    walk->end = stop ? turn_of(stop) : LAST_TURN;
+    if (any && walk->verdicts) {
+        walk->had_singles = true;
+        visit_each(walk, call_singles);
     }
-    walk->verdicts[nth] = (uint8_t)verdict;
+    walk->after = walk->end;
+    return stop;
 }
 
 static void conclude(BatchWalk *walk, size_t nth) {
@@ -183,24 +186,18 @@ weft_verdict weft_batch_deliver(const Batch *batch, weft_span *spans, uint8_t *v
                       .serial_limit = dispatcher->subscriptions.serial,
                       .spans = spans,
                       .verdicts = verdicts,
+                      .after = {INT64_MAX, 0},
                       .watched = watch->on,
                       .first = watch->on ? weft_batch_tell(batch) : (Told){0}};
     Delivery *outer = dispatcher->current;
     uint64_t outer_cause = begin_blaming(dispatcher);
     dispatcher->current = &walk.delivery;
     if (watch->singly) visit_each(&walk, announce);
-    for (const Subscriber *at = batch->audience->subscribers; at && walk.verdict != WEFT_CONSUMED;
-         at = at->next) {
-        if (at->serial >= walk.serial_limit) continue;
-        if (at->role == ROLE_SPAN_HANDLER) {
-            call_span_handler(&walk, at);
-        } else if (!walk.singles || !among_singles(&walk, at)) {
-            start_singles(&walk, at);
-            visit_each(&walk, call_singles);
-        }
-    }
+    for (const Subscriber *at = batch->audience->subscribers;
+         walk.verdict != WEFT_CONSUMED && (at = call_stage(&walk, at)); at = at->next)
+        if (at->serial < walk.serial_limit) call_span_handler(&walk, at);
     if (walk.verdict == WEFT_IGNORED || watch->singly ||
-        (watch->sights && (walk.verdict == WEFT_CONSUMED || walk.singles)))
+        (watch->sights && (walk.verdict == WEFT_CONSUMED || walk.had_singles)))
         visit_each(&walk, conclude);
     weft_writer_blame(&dispatcher->loop.writer, outer_cause);
     dispatcher->current = outer;

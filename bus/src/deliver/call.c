@@ -25,63 +25,40 @@ NOINLINE void weft_call_unhandled(Dispatcher *dispatcher, const weft_event *even
     fallback.call(event, &dispatcher->loop.writer, fallback.user);
 }
 
+weft_verdict weft_call_outlet(const weft_event *event, weft_writer *writer, void *user) {
+    (void)user;
+    const Delivery *at = ((const Dispatcher *)writer)->current;
+    const OutletListener *listener = as_outlet_listener(at->calling);
+    if (!(at->source->flags & FROM_FEEDER) || !at->calling->audience->type->desc.for_outlets_)
+        weft_outlet_push(listener->outlet, listener->latest, event);
+    return WEFT_IGNORED;
+}
+
 weft_verdict weft_call_subscriber(Dispatcher *dispatcher, const Subscriber *subscriber,
                                   const weft_event *event) {
     assert(subscriber->serial != REMOVED && subscriber->role != ROLE_SPAN_HANDLER);
-    if (subscriber->role == ROLE_OUTLET) {
-        const OutletListener *listener = as_outlet_listener(subscriber);
-        if (!subscriber->audience->type->desc.for_outlets_ ||
-            !(dispatcher->current->source->flags & FROM_FEEDER))
-            weft_outlet_push(listener->outlet, listener->latest, event);
-        return WEFT_IGNORED;
-    }
-    weft_writer *writer = &dispatcher->loop.writer;
     note_calling(dispatcher->current, subscriber);
-    return dispatcher->watch.zones ? weft_call_in_zone(dispatcher, subscriber, event, NULL)
-                                   : subscriber->handler(event, writer, subscriber->user);
+    return dispatcher->watch.zones && subscriber->role != ROLE_OUTLET
+               ? weft_call_in_zone(dispatcher, subscriber, event, NULL)
+               : subscriber->handler(event, &dispatcher->loop.writer, subscriber->user);
 }
 
-// Walks two lists as one.
-static inline weft_verdict call_two_lists(Dispatcher *dispatcher, const Subscriber *a,
-                                          const Subscriber *b, const weft_event *event) {
-    uint64_t serial_limit = dispatcher->subscriptions.serial;
+weft_verdict weft_call_between(Dispatcher *dispatcher, const Subscriber *a, const Subscriber *b,
+                               uint64_t serial_limit, Turn end, const weft_event *event) {
     weft_verdict outcome = WEFT_IGNORED;
     for (;;) {
         while (a && (a->serial >= serial_limit || a->role == ROLE_SPAN_HANDLER)) a = a->next;
         while (b && b->serial >= serial_limit) b = b->next;
-        if (!a && !b) return outcome;
-        bool a_first =
-            !b || (a && (a->rank != b->rank ? a->rank > b->rank : a->serial < b->serial));
-        weft_verdict verdict = weft_call_subscriber(dispatcher, a_first ? a : b, event);
+        const Subscriber *next = !b || (a && comes_before(a, turn_of(b))) ? a : b;
+        if (!next || !comes_before(next, end)) return outcome;
+        weft_verdict verdict = weft_call_subscriber(dispatcher, next, event);
         if (verdict == WEFT_CONSUMED) return verdict;
         if (verdict != WEFT_IGNORED) outcome = WEFT_HANDLED;
-        if (a_first)
+        if (next == a)
             a = a->next;
         else
             b = b->next;
     }
-}
-
-weft_verdict weft_call_list(const weft_event *event, weft_writer *writer, void *user) {
-    (void)writer;
-    const Audience *audience = user;
-    return call_two_lists(audience->dispatcher, audience->subscribers, NULL, event);
-}
-
-HOT_LOOP weft_verdict weft_call_handlers(const weft_event *event, weft_writer *writer, void *user) {
-    const Audience *audience = user;
-    uint64_t serial_limit = audience->dispatcher->subscriptions.serial;
-    weft_verdict outcome = WEFT_IGNORED;
-    Delivery *delivery = audience->dispatcher->current;
-    delivery->calling_for = event;
-    for (const Subscriber *at = audience->subscribers; at; at = at->next) {
-        if (!WEFT_LIKELY_(at->serial < serial_limit)) continue;
-        delivery->calling = at;
-        weft_verdict verdict = at->handler(event, writer, at->user);
-        if (verdict == WEFT_CONSUMED) return verdict;
-        if (verdict != WEFT_IGNORED) outcome = WEFT_HANDLED;
-    }
-    return outcome;
 }
 
 // Among many targets, each lookup misses the cache twice. Events of a type tend to come in runs, so
@@ -100,21 +77,29 @@ static void look_ahead(const Dispatcher *dispatcher, const Type *type, const wef
     if (item) prefetch(item->value.pointer);
 }
 
-weft_verdict weft_call_keyed(const weft_event *event, weft_writer *writer, void *user) {
-    (void)writer;
-    const Audience *audience = user;
-    Dispatcher *dispatcher = audience->dispatcher;
+const Subscriber *weft_keyed_list(const Audience *audience, const weft_event *event) {
+    const Dispatcher *dispatcher = audience->dispatcher;
+    if (!audience->keyed_count) return NULL;
     if (audience->keyed_count > 4096) look_ahead(dispatcher, audience->type, event);
     const MapItem *item =
         map_find(&dispatcher->subscriptions.by_key, event->type_, event_key(audience->type, event));
-    return call_two_lists(dispatcher, audience->subscribers, item ? item->value.pointer : NULL,
-                          event);
+    return item ? item->value.pointer : NULL;
+}
+
+FLATTEN weft_verdict weft_call_lists(const Audience *audience, const Subscriber *keyed,
+                                     const weft_event *event) {
+    Dispatcher *dispatcher = audience->dispatcher;
+    return weft_call_between(dispatcher, audience->subscribers, keyed,
+                             dispatcher->subscriptions.serial, LAST_TURN, event);
+}
+
+FLATTEN weft_verdict weft_call_list(const weft_event *event, weft_writer *writer, void *audience) {
+    (void)writer;
+    return weft_call_lists(audience, weft_keyed_list(audience, event), event);
 }
 
 void weft_call_outlets(const Audience *audience, const weft_event *event) {
-    const MapItem *item = map_find(&audience->dispatcher->subscriptions.by_key, event->type_,
-                                   event_key(audience->type, event));
-    const Subscriber *lists[] = {audience->subscribers, item ? item->value.pointer : NULL};
+    const Subscriber *lists[] = {audience->subscribers, weft_keyed_list(audience, event)};
     for (size_t i = 0; i < 2; i++)
         FOR_SUBSCRIBERS (at, lists[i], REMOVED)
             if (at->role == ROLE_OUTLET)

@@ -26,14 +26,18 @@ typedef struct Release {
 
 /// Who listens to one type.
 typedef struct Audience {
+    weft_team_ team;         // First, so that a team's loop leads here.
     Subscriber *subscribers; // To any key.
     Dispatcher *dispatcher;
     const Type *type;
-    Route handlers;                         // Calls the subscribers for one event.
+    Route handlers;                         // Calls the subscribers for one event,
+    Route runs; // and for a run of them in the loop.
     uint32_t counts[ROLE_OUTLET + 1];       // Of its listeners, by role,
     uint32_t keyed_count;                   // and how many of those are for one key.
     uint32_t first_gathered, last_gathered; // Of this wave, if it is batched. Counted from one.
     uint32_t unnamed_readers;
+    uint32_t copy;          // Which copy of team.c's loop it has, counted from one.
+    bool unpacking;         // It is batched, but its events are now going through the loop.
     uint32_t needed_by;     // How many keep it from being unregistered,
     const char *why_needed; // and why the last of them does.
     Subscriber *hooks;      // The owners of its release hook.
@@ -60,7 +64,8 @@ typedef struct Batches {
     ARRAY(Gathered) gathered;
     ARRAY(weft_span) spans;
     ARRAY(uint8_t) verdicts; // One for each event, where handlers get events singly as well.
-    void *single;            // Room for one event, to give a packed payload a header.
+    void *single;            // Room for the largest event, to give packed payloads headers.
+    bool unpacking;          // The loop is in that room.
 } Batches;
 
 /// An event that the witnesses have been told of.
@@ -70,14 +75,19 @@ typedef struct Told {
     uint64_t digest, position; // Among all that were digested. Zero if it was not.
 } Told;
 
+/// A sum of digests, since the witnesses last took it.
+typedef struct Digests {
+    uint64_t sum;
+    uint64_t count, taken; // Of all that were ever added.
+} Digests;
+
 /// How far the witnesses have been told; see witness.c.
 typedef struct Telling {
     const unsigned char *next; // The first record of the loop's stretch that they have not met,
     uint64_t cause;            // and its cause.
     const weft_event *newest;  // The last that they have met, until its handlers are done with it.
     Told told;
-    uint64_t position;
-    weft_digests_ events, delays;
+    Digests events, delays;
     size_t sighted;
     bool awaits_verdicts;
 } Telling;
@@ -94,7 +104,8 @@ typedef struct Scratch {
 typedef struct Watch {
     bool on;      // There are observers, or profiling is on.
     bool singly;  // Some must be called before and after each event.
-    bool blames;  // Some want causes and counts,
+    bool counts;  // Some want counts,
+    bool blames;  // some causes,
     bool digests; // some digests,
     bool sights;  // and some sightings.
     bool zones;   // Handlers are timed or hooked.
@@ -124,6 +135,7 @@ struct Dispatcher {
     Delivery *current; // The innermost.
     uint32_t depth;    // How many calls are under way that run the program's code.
     uint32_t send_depth;
+    uint32_t teams; // How many audiences have had one.
 
     const Wave *wave;
     Simulation *now;
@@ -185,11 +197,16 @@ static inline void dispatcher_leave(Dispatcher *dispatcher) {
     dispatcher->depth--;
 }
 
-/// What the loop has yet to deliver.
-static inline WaveRest dispatcher_rest(const Dispatcher *dispatcher) {
+/// What the loop has yet to deliver of its stretch, which may be an unpacked one.
+static inline WaveRest dispatcher_place(const Dispatcher *dispatcher) {
     const Delivery *at = &dispatcher->loop.delivery;
     return at->source ? (WaveRest){at->source, (unsigned char *)at->event + at->event->stride_}
                       : (WaveRest){0};
+}
+
+/// What it has yet to deliver of the wave.
+static inline WaveRest dispatcher_rest(const Dispatcher *dispatcher) {
+    return dispatcher->batches.unpacking ? (WaveRest){0} : dispatcher_place(dispatcher);
 }
 
 static inline void audience_choose_release(Audience *audience) {

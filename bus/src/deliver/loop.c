@@ -4,7 +4,6 @@
 
 #include "../base/compiler.h"
 #include "call.h"
-#include "gather.h"
 #include "witness.h"
 
 static NOINLINE void conclude_event(Dispatcher *dispatcher, weft_verdict verdict) {
@@ -23,6 +22,7 @@ static inline uint64_t deliver_records(Dispatcher *dispatcher, const unsigned ch
                                        const unsigned char *end) {
     weft_loop_ *loop = &dispatcher->loop;
     uint64_t count = 0;
+    loop->run_limit = loop->run_end = end;
     do {
         const weft_event *event = loop->delivery.event = (const weft_event *)at;
         size_t type = event->type_;
@@ -47,7 +47,6 @@ static inline uint64_t deliver_records(Dispatcher *dispatcher, const unsigned ch
 // Batched events are counted with their batch.
 static NOINLINE uint64_t deliver_late(Dispatcher *dispatcher, const Stretch *stretch) {
     uint64_t count = 0;
-    dispatcher->loop.run_limit = NULL;
     FOR_RECORDS_IN (record, stretch) {
         dispatcher->now->report.late +=
             record->type_ < TYPE_IDS && !dispatcher->types->by_id[record->type_]->desc.batched;
@@ -68,32 +67,18 @@ static NOINLINE void begin_watched(Dispatcher *dispatcher, Stretch *stretch) {
     weft_witness_begin(dispatcher, stretch->begin);
 }
 
-static HOT_LOOP void deliver_stretches(Dispatcher *dispatcher) {
-    const Stretch *stretch = dispatcher->wave->stretches.at;
-    const Stretch *end = stretch + dispatcher->wave->stretches.count;
+HOT_LOOP uint64_t weft_loop_deliver(Dispatcher *dispatcher, Stretch *stretches,
+                                    size_t stretch_count) {
     uint64_t count = 0;
-    for (; stretch != end; stretch++) {
+    for (Stretch *stretch = stretches, *end = stretch + stretch_count; stretch != end; stretch++) {
         if (end - stretch > 8) prefetch(stretch[8].begin);
         dispatcher->loop.delivery.source = stretch;
-        dispatcher->loop.run_limit = stretch_end(stretch);
-        if (dispatcher->watch.on) begin_watched(dispatcher, (Stretch *)stretch);
+        if (dispatcher->watch.on) begin_watched(dispatcher, stretch);
         count += stretch->origin == WEFT_FROM_LATE
                      ? deliver_late(dispatcher, stretch)
                      : deliver_records(dispatcher, stretch->begin, stretch_end(stretch));
         if (dispatcher->watch.telling.next) weft_witness_end(dispatcher);
     }
-    dispatcher->now->report.delivered += count;
     dispatcher->loop.delivery = (Delivery){0};
-}
-
-void weft_deliver_wave(Dispatcher *dispatcher) {
-    assert(dispatcher->depth == 1 && dispatcher->current == &dispatcher->loop.delivery);
-    const weft_profile_desc *profile = &dispatcher->watch.profile;
-    if (profile->begin) profile->begin("wave", profile->user);
-    uint64_t outer = dispatcher->loop.writer.fork_.cause_;
-    deliver_stretches(dispatcher);
-    if (dispatcher->batches.gathered.count) weft_batches_deliver(dispatcher);
-    if (dispatcher->loop.writer.fork_.cause_ == CAUSE_ASKS)
-        weft_writer_blame(&dispatcher->loop.writer, outer);
-    if (profile->end) profile->end(profile->user);
+    return count;
 }

@@ -3,5 +3,5 @@
 
 #include "dispatcher.h"
 
-/// Delivers the wave: its stretches, and then its batches.
-void weft_deliver_wave(Dispatcher *dispatcher);
+/// Returns how many records they had.
+uint64_t weft_loop_deliver(Dispatcher *dispatcher, Stretch *stretches, size_t stretch_count);

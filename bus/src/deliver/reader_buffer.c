@@ -107,10 +107,27 @@ weft_verdict weft_reader_keep(const weft_event *event, weft_writer *writer, void
     return WEFT_HANDLED;
 }
 
-weft_verdict weft_reader_keep_run(const weft_event *event, weft_writer *writer, void *reader) {
+// No code of the program runs here, so the loop can keep all that it needs at hand.
+weft_verdict weft_reader_keep_run(const weft_event *event, weft_writer *writer, void *user) {
+    weft_reader *reader = user;
+    ReaderBuffer *buffer = &reader->unread;
     weft_run_ run = weft_run_begin_(event, writer);
-    do keep_event(reader, run.event, 0);
-    while (weft_run_next_(&run));
+    const size_t size = reader->size;
+    keep_event(reader, event, 0);
+    if (event->size_ != size || buffer->count >= reader->quick_room || !weft_run_goes_on_(&run))
+        return WEFT_HANDLED;
+    const unsigned char *at = (const unsigned char *)event + run.stride, *end = run.loop->run_limit;
+    const size_t offset = event->offset_, room = reader->quick_room - buffer->count;
+    unsigned char *to = buffer->payloads + buffer->count * size;
+    size_t kept = 0;
+    for (; at != end && kept < room && weft_header_(at) == run.header;
+         at += run.stride, to += size, kept++) {
+        prefetch((const char *)((uintptr_t)at + 1024));
+        copy_small(to, at + offset, size);
+    }
+    buffer->count += kept;
+    run.count += (uint32_t)kept;
+    run.loop->delivery.event = (const weft_event *)(at - run.stride);
     return weft_run_end_(&run);
 }
 

@@ -82,7 +82,7 @@ weft_result weft_reader_open(Dispatcher *dispatcher, const weft_type *type,
                                      .role = ROLE_READER,
                                      .audience = (*reader)->audience,
                                      .owner = &(*reader)->audience},
-                      .run_handler = weft_reader_keep_run,
+                      .loops.alone = weft_reader_keep_run,
                       .name = full.name ? (*reader)->name : NULL};
     weft_result result = weft_subscriber_add(dispatcher, &model.subscriber, NULL, reader_call);
     if (result == WEFT_OK) return result;

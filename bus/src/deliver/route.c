@@ -2,29 +2,37 @@
 #include "route.h"
 
 #include "gather.h"
+#include "team.h"
 #include "watch.h"
 
-static Route route_to_subscribers(Audience *audience) {
+static bool has_only_one(const Audience *audience) {
     const Subscriber *first = audience->subscribers;
-    if (audience->keyed_count) return (Route){weft_call_keyed, audience};
-    if (!first || audience->counts[ROLE_OUTLET] || audience->counts[ROLE_SPAN_HANDLER] ||
-        audience->dispatcher->watch.zones)
-        return (Route){weft_call_list, audience};
-    if (!first->next) return (Route){first->handler, first->user};
-    return (Route){weft_call_handlers, audience};
+    return first && !first->next && !audience->keyed_count;
+}
+
+// The route for a run of events in the loop.
+static Route route_for_runs(Audience *audience) {
+    const Subscriber *first = audience->subscribers;
+    const Watch *watch = &audience->dispatcher->watch;
+    if (!first || audience->counts[ROLE_SPAN_HANDLER] || watch->zones) return audience->handlers;
+    if (!has_only_one(audience) || first->role == ROLE_OUTLET) return weft_team_route(audience);
+    weft_handler *run = as_listener(first)->loops.alone;
+    return (Route){run && !(first->role == ROLE_READER && watch->blames) ? run : first->handler,
+                   first->user};
 }
 
 void weft_route_choose(Audience *audience) {
     Dispatcher *dispatcher = audience->dispatcher;
     const Subscriber *first = audience->subscribers;
-    Route route = audience->handlers = route_to_subscribers(audience);
-    if (audience->type->desc.batched)
+    bool direct =
+        has_only_one(audience) && first->role != ROLE_SPAN_HANDLER && !dispatcher->watch.zones;
+    audience->handlers =
+        direct ? (Route){first->handler, first->user} : (Route){weft_call_list, audience};
+    Route route = audience->runs = route_for_runs(audience);
+    if (audience->type->desc.batched && !audience->unpacking)
         route = (Route){weft_batch_gather, dispatcher};
     else if (dispatcher->watch.singly)
         route = (Route){weft_watch_route, audience};
-    else if (first && route.call == first->handler && as_listener(first)->run_handler &&
-             !(first->role == ROLE_READER && dispatcher->watch.blames))
-        route.call = as_listener(first)->run_handler;
     set_route(dispatcher, audience->type->desc.id_, route);
     store_relaxed(&dispatcher->has_listener[audience->type->desc.id_],
                   first || audience->keyed_count);
@@ -33,8 +41,8 @@ void weft_route_choose(Audience *audience) {
 void weft_routes_follow_watch(Dispatcher *dispatcher) {
     Watch *watch = &dispatcher->watch;
     const Watch before = *watch;
-    watch->on = watch->singly = watch->blames = watch->profiled;
-    watch->digests = watch->sights = false;
+    watch->on = watch->profiled;
+    watch->singly = watch->blames = watch->digests = watch->sights = false;
     watch->zones = watch->profile.timing || watch->profile.begin;
     FOR_SUBSCRIBERS (at, dispatcher->subscriptions.lists[ROLE_OBSERVER], REMOVED) {
         const weft_observer_desc *observer = observer_of(at);
@@ -45,7 +53,9 @@ void weft_routes_follow_watch(Dispatcher *dispatcher) {
         watch->digests |= witness && witness->digests;
         watch->sights |= witness && witness->sightings;
     }
-    WaveRest rest = dispatcher_rest(dispatcher);
+    watch->counts = watch->profiled || watch->blames;
+    dispatcher->loop.run_limit = NULL; // A packed loop is for a bus that nobody watches.
+    WaveRest rest = dispatcher_place(dispatcher);
     if (rest.stretch && watch->on) weft_witness_begin(dispatcher, rest.record);
     if (watch->singly == before.singly && watch->blames == before.blames &&
         watch->zones == before.zones)

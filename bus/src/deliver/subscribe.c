@@ -1,6 +1,7 @@
 // Checks what a caller asks to subscribe to.
 #include "subscribe.h"
 
+#include "call.h"
 #include "outlet.h"
 #include "subscription.h"
 
@@ -16,6 +17,7 @@ static const char *objection_to_subscription(const Dispatcher *dispatcher, const
         return "the outlet belongs to another bus";
     if (!desc->keyed && !desc->key) return NULL;
     if (!type || !type->desc.key.space) return "a key needs a type that has one";
+    if (desc->span_handler) return "a span handler gets all keys";
     if (type->desc.key.size < 8 && desc->key >> 8 * type->desc.key.size)
         return "the key does not fit the key field, read as an unsigned number";
     return NULL;
@@ -39,7 +41,7 @@ bool weft_outlets_take_categories(const Dispatcher *dispatcher, uint64_t categor
 }
 
 weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type,
-                                   const weft_subscription_desc *desc, weft_handler *run_handler) {
+                                   const weft_subscription_desc *desc, const weft_loops_ *loops) {
     const char *call = "weft_subscribe", *name = weft_type_name(type);
     Reporter *reporter = &dispatcher->counts->reporter;
     const Type *known = type_find(dispatcher->types, type);
@@ -56,7 +58,7 @@ weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type
                          "its payloads own memory, and an outlet would copy them");
 
     OutletListener model = {
-        .listener = {.subscriber = {.handler = desc->handler,
+        .listener = {.subscriber = {.handler = desc->outlet ? weft_call_outlet : desc->handler,
                                     .user = desc->user,
                                     .rank = desc->outlet ? RANK_OF_OUTLETS : desc->priority,
                                     .role = desc->outlet    ? ROLE_OUTLET
@@ -65,7 +67,7 @@ weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type
                                     .audience = audience,
                                     .owner = desc->owner,
                                     .on_end = desc->on_end},
-                     .run_handler = run_handler,
+                     .loops = loops ? *loops : (weft_loops_){0},
                      .name = desc->name,
                      .categories = desc->categories,
                      .key = desc->key,

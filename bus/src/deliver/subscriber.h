@@ -69,7 +69,7 @@ typedef struct weft_subscriber_ {
 /// of each type that matches.
 typedef struct Listener {
     Subscriber subscriber;
-    weft_handler *run_handler; // `handler` in a loop of its own, or NULL; see <weft/handler.h>.
+    weft_loops_ loops;
     const char *name;
     uint64_t categories, key;
     Links by_key;

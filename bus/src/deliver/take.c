@@ -1,33 +1,62 @@
 // The taker's side of a reader. It may run in a job, so it neither allocates nor logs.
 #include "reader.h"
 
-static inline uint32_t part_of(const unsigned char *payload, weft_key key, uint32_t parts) {
-    return weft_key_part(read_unsigned(payload + key.offset, key.size), parts);
-}
-
-// A counting sort, which keeps the order within each part. It leaves `from` to be emptied.
-static void sort_into_parts(weft_reader *reader, ReaderBuffer *from, ReaderBuffer *to) {
-    const weft_key key = reader->audience->type->desc.key;
+// The two passes of a counting sort, which keeps the order within each part. They are compiled for
+// the usual sizes of key.
+static WEFT_ALWAYS_INLINE_ void count_parts(weft_reader *reader, const ReaderBuffer *from,
+                                            size_t key_size) {
     const size_t size = reader->size, count = from->count;
     const uint32_t parts = reader->parts;
-    const unsigned char *payloads = from->payloads;
-    uint32_t *next = memset(reader->ends, 0, parts * sizeof *reader->ends);
-    assert(count <= to->room.capacity && !to->count);
-    for (size_t i = 0; i < count; i++) next[part_of(payloads + i * size, key, parts)]++;
-    for (uint32_t part = 0, total = 0; part < parts; part++) {
+    const unsigned char *key = from->payloads + reader->audience->type->desc.key.offset;
+    uint32_t *restrict counts = reader->ends;
+    for (size_t i = 0; i < count; i++, key += size)
+        counts[weft_key_part(read_unsigned(key, key_size), parts)]++;
+}
+
+static WEFT_ALWAYS_INLINE_ void scatter_parts(weft_reader *reader, const ReaderBuffer *from,
+                                              ReaderBuffer *to, size_t key_size) {
+    const size_t size = reader->size, count = from->count,
+                 key = reader->audience->type->desc.key.offset;
+    const uint32_t parts = reader->parts;
+    const unsigned char *payload = from->payloads;
+    unsigned char *sorted = to->payloads;
+    uint32_t *next = reader->ends;
+    EventDetail *details = from->details.count ? to->details.at : NULL;
+    for (size_t i = 0; i < count; i++, payload += size) {
+        size_t place = next[weft_key_part(read_unsigned(payload + key, key_size), parts)]++;
+        // So many streams are more than a processor follows by itself.
+        WEFT_PREFETCH_TO_WRITE_((const char *)((uintptr_t)sorted + place * size + 128));
+        copy_small(sorted + place * size, payload, size);
+        if (!WEFT_LIKELY_(!details)) details[place] = detail_of(from, i);
+    }
+}
+
+static WEFT_ALWAYS_INLINE_ void sort_by_key(weft_reader *reader, const ReaderBuffer *from,
+                                            ReaderBuffer *to, size_t key_size) {
+    uint32_t *next = memset(reader->ends, 0, reader->parts * sizeof *reader->ends);
+    count_parts(reader, from, key_size);
+    for (uint32_t part = 0, total = 0; part < reader->parts; part++) {
         total += next[part];
         next[part] = total - next[part];
     }
-    to->count = count;
-    to->details.count = from->details.count ? count : 0;
+    scatter_parts(reader, from, to, key_size);
+}
+
+// It leaves `from` to be emptied.
+static void sort_into_parts(weft_reader *reader, ReaderBuffer *from, ReaderBuffer *to) {
+    size_t key_size = reader->audience->type->desc.key.size;
+    assert(from->count <= to->room.capacity && !to->count);
+    to->count = from->count;
+    to->details.count = from->details.count ? from->count : 0;
     assert(to->details.count <= to->details.room.capacity);
-    unsigned char *sorted = to->payloads;
-    EventDetail *details = from->details.count ? to->details.at : NULL;
-    for (size_t i = 0; i < count; i++) {
-        size_t place = next[part_of(payloads + i * size, key, parts)]++;
-        copy_small(sorted + place * size, payloads + i * size, size);
-        if (details) details[place] = detail_of(from, i);
-    }
+    if (to->count && key_size == 8)
+        sort_by_key(reader, from, to, 8);
+    else if (to->count && key_size == 4)
+        sort_by_key(reader, from, to, 4);
+    else if (to->count)
+        sort_by_key(reader, from, to, key_size);
+    else
+        memset(reader->ends, 0, reader->parts * sizeof *reader->ends);
     ReaderBuffer held = *to;
     memcpy(&to->tailed, &from->tailed, sizeof to->tailed);
     memcpy(&from->tailed, &held.tailed, sizeof from->tailed);

@@ -49,11 +49,8 @@ static void validate_audience(const Audience *audience) {
     assert(!type->command || audience->counts[ROLE_HANDLER] + audience->counts[ROLE_READER] <= 1);
     assert(!audience->first_gathered && !audience->last_gathered);
     weft_handler *route = dispatcher->routes[type->id_];
-    if (type->batched || dispatcher->watch.singly)
-        assert(route == (type->batched ? weft_batch_gather : weft_watch_route));
-    else if (route != audience->handlers.call)
-        assert(route == as_listener(audience->subscribers)->run_handler &&
-               !audience->subscribers->next);
+    assert(!audience->unpacking && (route == weft_batch_gather) == type->batched);
+    assert(type->batched || (route == weft_watch_route) == dispatcher->watch.singly);
 }
 
 void weft_dispatcher_validate(const Dispatcher *dispatcher) {

@@ -18,13 +18,26 @@ weft_observation weft_watch_describe(const Audience *audience, Told told) {
         .cause = weft_cause_of_(at->source->cause, dispatcher->now->frame, &(uint32_t){0})};
 }
 
+// Calls the loop's event as a run of one.
+static weft_verdict call_as_run(Audience *audience, const weft_event *event) {
+    weft_loop_ *loop = &audience->dispatcher->loop;
+    const unsigned char *end = loop->run_end;
+    loop->run_limit = loop->run_end = (const unsigned char *)event;
+    weft_verdict verdict = audience->runs.call(event, &loop->writer, audience->runs.user);
+    loop->run_limit = loop->run_end = end;
+    if (verdict == WEFT_IGNORED) weft_call_unhandled(audience->dispatcher, event);
+    return verdict;
+}
+
 static weft_verdict deliver_told(Audience *audience, Told told) {
     Dispatcher *dispatcher = audience->dispatcher;
     uint64_t serial_limit = dispatcher->subscriptions.serial;
     weft_observation seen = weft_watch_describe(audience, told);
     FOR_OBSERVERS (dispatcher, event, serial_limit) observer->event(&seen, observer->user);
-    seen.verdict = call_audience(audience, seen.event);
-    weft_witness_verdict(dispatcher, told, seen.verdict);
+    seen.verdict = dispatcher->current == &dispatcher->loop.delivery
+                       ? call_as_run(audience, seen.event)
+                       : call_audience(audience, seen.event);
+    if (dispatcher->watch.sights) weft_witness_verdict(dispatcher, told, seen.verdict);
     FOR_OBSERVERS (dispatcher, verdict, serial_limit) observer->verdict(&seen, observer->user);
     return seen.verdict;
 }
@@ -36,6 +49,8 @@ weft_verdict weft_watch_deliver(Audience *audience) {
     Events events = {audience->type, event_bytes(at->event), at->event->size_, 1};
     weft_witness_follow(dispatcher);
     Told told = weft_witness_tell(dispatcher, events, at->source, at->source->cause);
+    if (told.position)
+        told.digest = weft_digest(dispatcher->types, events.type, events.payloads, events.size);
     weft_witness_catch_up(dispatcher);
     at->blame = make_cause(dispatcher->now->frame, told.index, told.cosmetic);
     uint64_t outer = begin_blaming(dispatcher);
@@ -46,10 +61,11 @@ weft_verdict weft_watch_deliver(Audience *audience) {
 }
 
 weft_verdict weft_watch_route(const weft_event *event, weft_writer *writer, void *user) {
-    (void)event, (void)writer;
+    (void)event;
     Audience *audience = user;
     weft_witness_follow(audience->dispatcher);
-    begin_blaming(audience->dispatcher); // The observer may have come during this wave.
+    if (writer->fork_.cause_ != CAUSE_ASKS)
+        begin_blaming(audience->dispatcher); // The observer may have come during this wave.
     deliver_told(audience, audience->dispatcher->watch.telling.told);
     return WEFT_HANDLED; // If it was unhandled, that has been dealt with.
 }

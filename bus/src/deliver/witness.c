@@ -11,9 +11,23 @@
 
 #define DIGEST_SCALE UINT64_C(0xd1342543de82ef95)
 
-static inline void add_digest(weft_digests_ *digests, uint64_t digest) {
+static uint64_t scale_for(uint64_t count) {
+    uint64_t scale = 1;
+    for (uint64_t square = DIGEST_SCALE; count; count /= 2, square *= square)
+        if (count % 2) scale *= square;
+    return scale;
+}
+
+static inline void add_digest(Digests *digests, uint64_t digest) {
     digests->sum = digests->sum * DIGEST_SCALE + digest;
-    digests->scale *= DIGEST_SCALE;
+    digests->count++;
+}
+
+static weft_digests_ take_digests(Digests *digests) {
+    weft_digests_ taken = {digests->sum, scale_for(digests->count - digests->taken)};
+    digests->sum = 0;
+    digests->taken = digests->count;
+    return taken;
 }
 
 static NOINLINE uint64_t digest_checked(Dispatcher *dispatcher, const Type *type,
@@ -30,11 +44,7 @@ void weft_witness_amended(Dispatcher *dispatcher, Told told, const Type *type, c
     Telling *telling = &dispatcher->watch.telling;
     uint64_t digest = told.position ? weft_digest(dispatcher->types, type, payload, size) : 0;
     if (!told.position || digest == told.digest) return;
-    digest = scatter(digest);
-    for (uint64_t since = telling->position - told.position, scale = DIGEST_SCALE; since;
-         since /= 2, scale *= scale)
-        if (since % 2) digest *= scale;
-    telling->events.sum += digest;
+    telling->events.sum += scatter(digest) * scale_for(telling->events.count - told.position);
 }
 
 void weft_witness_delay(Dispatcher *dispatcher, uint64_t digest) {
@@ -51,21 +61,48 @@ static NOINLINE void pass_sightings(Dispatcher *dispatcher) {
     FOR_WITNESSES (dispatcher, sightings) observer->witness_->sightings(&all, observer->user);
 }
 
-static inline void sight(Dispatcher *dispatcher, weft_sighting_ sighting) {
-    Telling *telling = &dispatcher->watch.telling;
-    if (telling->sighted == MOST_SIGHTINGS) pass_sightings(dispatcher);
-    dispatcher->scratch.sightings[telling->sighted++] = sighting;
+void weft_witness_verdict(Dispatcher *dispatcher, Told told, weft_verdict verdict) {
+    if (verdict != WEFT_IGNORED && verdict != WEFT_CONSUMED) return;
+    if (dispatcher->watch.telling.sighted) pass_sightings(dispatcher);
+    FOR_WITNESSES (dispatcher, verdict)
+        observer->witness_->verdict(told.index, told.cosmetic, verdict, observer->user);
 }
 
-void weft_witness_verdict(Dispatcher *dispatcher, Told told, weft_verdict verdict) {
-    size_t count = dispatcher->watch.telling.sighted;
-    weft_sighting_ *last = count ? &dispatcher->scratch.sightings[count - 1] : NULL;
-    if (verdict != WEFT_IGNORED && verdict != WEFT_CONSUMED) return;
-    if (last && last->index == told.index && last->cosmetic == told.cosmetic)
-        last->verdict = verdict & 3U;
-    else
-        FOR_WITNESSES (dispatcher, verdict)
-            observer->witness_->verdict(told.index, told.cosmetic, verdict, observer->user);
+// Tells of events whose payloads are `stride` apart. From each of those that are `roomy`, 16 bytes
+// can be read.
+static inline Told tell_events(Dispatcher *dispatcher, Events events, size_t stride, size_t roomy,
+                               weft_origin origin, uint64_t cause) {
+    Watch *watch = &dispatcher->watch;
+    Telling *telling = &watch->telling;
+    const Type *type = events.type;
+    Told first = {dispatcher->now->indexes[type->cosmetic], type->cosmetic, 0, 0};
+    dispatcher->now->indexes[type->cosmetic] = first.index + events.count;
+    if (watch->counts) dispatcher->counts->by_id.at[type->desc.id_].delivered += events.count;
+    if (watch->sights && events.count) {
+        if (telling->sighted == MOST_SIGHTINGS) pass_sightings(dispatcher);
+        dispatcher->scratch.sightings[telling->sighted++] =
+            (weft_sighting_){&type->desc, events.payloads,  cause,  first.index,   events.count,
+                             events.size, (uint32_t)stride, origin, first.cosmetic};
+    }
+    if (!watch->digests || first.cosmetic) return first;
+    Digests digests = telling->events;
+    first.position = digests.count + 1;
+    size_t nth = 0;
+    for (; events.size == type->short_bytes && nth < roomy; nth++)
+        add_digest(&digests, digest_short(type, events.payloads + nth * stride));
+    for (; nth < events.count; nth++)
+        add_digest(&digests,
+                   digest_checked(dispatcher, type, events.payloads + nth * stride, events.size));
+    telling->events.sum = digests.sum;
+    telling->events.count = digests.count;
+    return first;
+}
+
+Told weft_witness_tell(Dispatcher *dispatcher, Events events, const Stretch *source,
+                       uint64_t cause) {
+    size_t bytes = (size_t)events.count * events.size;
+    return tell_events(dispatcher, events, events.size,
+                       bytes < 16 ? 0 : (bytes - 16) / events.size + 1, source->origin, cause);
 }
 
 static inline const unsigned char *published_at(const Dispatcher *dispatcher, const void *at) {
@@ -73,89 +110,84 @@ static inline const unsigned char *published_at(const Dispatcher *dispatcher, co
            ((const unsigned char *)at - dispatcher->loop.delivery.source->begin);
 }
 
-static inline uint64_t word_at(const unsigned char *at) {
-    uint64_t word;
-    return *(uint64_t *)memcpy(&word, at, sizeof word);
-}
-
-// Whether a record still is as its copy.
-static inline bool is_intact(const weft_event *event, const unsigned char *copy) {
-    const unsigned char *live = (const unsigned char *)event;
-    size_t last = event->stride_ - 8U, first = smaller_of(8, last);
-    if (event->stride_ > 24) return memcmp(live, copy, event->stride_) == 0;
-    return !((word_at(live + first) ^ word_at(copy + first)) |
-             (word_at(live + last) ^ word_at(copy + last)));
-}
-
 static void settle_newest(Dispatcher *dispatcher) {
     Telling *telling = &dispatcher->watch.telling;
     const weft_event *event = telling->newest;
     telling->newest = NULL;
-    if (event && telling->told.position && !is_intact(event, published_at(dispatcher, event)))
-        weft_witness_amended(dispatcher, telling->told, dispatcher->types->by_id[event->type_],
-                             event_bytes(event), event->size_);
+    if (!event || !telling->told.position) return;
+    const unsigned char *copy = published_at(dispatcher, event);
+    if (memcmp(event, copy, event->stride_) == 0) return;
+    const Type *type = dispatcher->types->by_id[event->type_];
+    telling->told.digest =
+        weft_digest(dispatcher->types, type, copy + event->offset_, event->size_);
+    weft_witness_amended(dispatcher, telling->told, type, event_bytes(event), event->size_);
 }
 
-// The pass. It is compiled once for each thing that can be wanted of it.
-static WEFT_ALWAYS_INLINE_ void tell_records(Dispatcher *dispatcher, const unsigned char *end,
-                                             bool digests, bool blames) {
+// Tells of a record, and of those like it up to `last`. Returns the last of them.
+static inline const weft_event *tell_run(Dispatcher *dispatcher, const weft_event *event,
+                                         const void *last) {
     Telling *telling = &dispatcher->watch.telling;
-    const Type *const *types = dispatcher->types->by_id;
-    const weft_event *current = dispatcher->loop.delivery.event;
-    const unsigned char *at = telling->next, *copy = published_at(dispatcher, at);
-    const uint8_t origin = dispatcher->loop.delivery.source->origin;
-    uint32_t *indexes = dispatcher->now->indexes, simulated = indexes[0];
-    weft_digests_ events = telling->events;
-    const uint64_t base = telling->position - simulated;
-    for (size_t stride; at != end; at += stride, copy += stride) {
-        const weft_event *event = (const weft_event *)at;
-        const Type *type = event->type_ < TYPE_IDS ? types[event->type_] : NULL;
-        stride = event->stride_;
-        if (!WEFT_LIKELY_(type && !type->desc.batched)) {
-            if (event->type_ == RECORD_CAUSE) telling->cause = marked_cause(event);
-            continue;
-        }
-        Told told = {type->cosmetic ? indexes[1]++ : simulated++, type->cosmetic, 0, 0};
-        if (blames) dispatcher->counts->by_id.at[event->type_].delivered++;
-        if (blames && dispatcher->watch.sights)
-            sight(dispatcher,
-                  (weft_sighting_){&type->desc, copy + event->offset_, telling->cause, told.index,
-                                   event->size_, origin, told.cosmetic, WEFT_HANDLED});
-        if (digests && !told.cosmetic) {
-            told.digest =
-                WEFT_LIKELY_(event->size_ == type->short_bytes)
-                    ? digest_short(type, copy + sizeof *event)
-                    : digest_checked(dispatcher, type, copy + event->offset_, event->size_);
-            told.position = base + simulated;
-            add_digest(&events, told.digest);
-        }
-        if (!WEFT_LIKELY_(event != current)) {
-            telling->newest = event;
-            telling->told = told;
-        } else if (digests && !WEFT_LIKELY_(is_intact(event, copy))) {
-            telling->events = events;
-            telling->position = base + simulated;
-            weft_witness_amended(dispatcher, told, type, event_bytes(event), event->size_);
-            events = telling->events;
-        }
-    }
-    indexes[0] = simulated;
-    telling->position = base + simulated;
-    telling->events = events;
-    telling->next = end;
+    const Type *type = event->type_ < TYPE_IDS ? dispatcher->types->by_id[event->type_] : NULL;
+    telling->newest = NULL;
+    if (event->type_ == RECORD_CAUSE) telling->cause = marked_cause(event);
+    if (!type || type->desc.batched != dispatcher->batches.unpacking) return event;
+    Events events = {type, (unsigned char *)published_at(dispatcher, event) + event->offset_,
+                     event->size_, 1};
+    const unsigned char *at = (const unsigned char *)event;
+    const size_t stride = event->stride_;
+    for (uint64_t header = weft_header_(at); at != last && weft_header_(at + stride) == header;
+         at += stride)
+        events.count++;
+    Told first = tell_events(dispatcher, events, stride, events.count,
+                             dispatcher->loop.delivery.source->origin, telling->cause);
+    telling->told.index = first.index + events.count - 1;
+    telling->told.cosmetic = first.cosmetic;
+    telling->told.position = first.position ? telling->events.count : 0;
+    return telling->newest = (const weft_event *)at;
 }
 
-HOT_LOOP void weft_witness_follow(Dispatcher *dispatcher) {
-    const Watch *watch = &dispatcher->watch;
-    const unsigned char *end = dispatcher_rest(dispatcher).record;
-    if (!watch->telling.next || watch->telling.next == end) return;
+// Digests the copies of records for as long as they are short events of the simulation, as most
+// are. Returns where it stopped.
+static HOT_LOOP const unsigned char *
+digest_short_records(Dispatcher *dispatcher, const unsigned char *at, const unsigned char *end) {
+    const Type *const *types = dispatcher->types->by_id;
+    Digests digests = dispatcher->watch.telling.events;
+    const weft_event first = *(const weft_event *)at;
+    const uint64_t before = digests.count;
+    for (size_t stride = first.stride_; at != end; at += stride) {
+        const weft_event event = *(const weft_event *)at;
+        // As a test, this keeps the next address from waiting for the load.
+        if (!WEFT_LIKELY_(event.stride_ == first.stride_ && event.type_ < TYPE_IDS)) break;
+        const Type *type = types[event.type_];
+        if (!WEFT_LIKELY_(event.size_ == type->short_bytes && !type->cosmetic)) break;
+        add_digest(&digests, digest_short(type, at + sizeof event));
+    }
+    dispatcher->watch.telling.events = digests;
+    dispatcher->now->indexes[0] += (uint32_t)(digests.count - before);
+    return at;
+}
+
+void weft_witness_follow(Dispatcher *dispatcher) {
+    Watch *watch = &dispatcher->watch;
+    const unsigned char *at = watch->telling.next,
+                        *current = (const unsigned char *)dispatcher->loop.delivery.event;
+    if (!at || at > current) return;
     settle_newest(dispatcher);
-    if (watch->digests && watch->blames)
-        tell_records(dispatcher, end, true, true);
-    else if (watch->digests)
-        tell_records(dispatcher, end, true, false);
-    else
-        tell_records(dispatcher, end, false, true);
+    const unsigned char *last = published_at(dispatcher, current);
+    bool intact = !watch->digests || at == current ||
+                  (!(dispatcher->loop.delivery.source->flags & HOLDS_BATCHED) &&
+                   memcmp(at, published_at(dispatcher, at), (size_t)(current - at)) == 0);
+    for (bool quick = intact && watch->digests && !watch->counts;;
+         at += ((const weft_event *)at)->stride_) {
+        if (quick)
+            at = current -
+                 (last - digest_short_records(dispatcher, published_at(dispatcher, at), last));
+        at = (const unsigned char *)tell_run(dispatcher, (const weft_event *)at,
+                                             intact ? current : at);
+        if (at == current) break;
+        if (!intact) settle_newest(dispatcher);
+    }
+    watch->telling.next = current + ((const weft_event *)current)->stride_;
 }
 
 // A producer may still be filling the chunk of a batched type, so that must not be read.
@@ -188,33 +220,6 @@ void weft_witness_catch_up(Dispatcher *dispatcher) {
     Telling *telling = &dispatcher->watch.telling;
     weft_witness_follow(dispatcher);
     if (telling->sighted) pass_sightings(dispatcher);
-    FOR_WITNESSES (dispatcher, digests)
-        observer->witness_->digests(telling->events, telling->delays, observer->user);
-    telling->events = telling->delays = (weft_digests_){0, 1};
-}
-
-Told weft_witness_tell(Dispatcher *dispatcher, Events events, const Stretch *source,
-                       uint64_t cause) {
-    Watch *watch = &dispatcher->watch;
-    const Type *type = events.type;
-    bool digests = watch->digests && !type->cosmetic;
-    Told first = {dispatcher->now->indexes[type->cosmetic], type->cosmetic, 0,
-                  digests ? watch->telling.position + 1 : 0};
-    dispatcher->now->indexes[type->cosmetic] += events.count;
-    if (watch->blames) dispatcher->counts->by_id.at[type->desc.id_].delivered += events.count;
-    if (digests) watch->telling.position += events.count;
-    for (uint32_t i = 0; i < events.count; i++) {
-        const unsigned char *payload = events.payloads + (size_t)i * events.size;
-        if (watch->sights)
-            sight(dispatcher, (weft_sighting_){&type->desc, payload, cause, first.index + i,
-                                               (uint16_t)events.size, source->origin,
-                                               first.cosmetic, WEFT_HANDLED});
-        if (!digests) continue;
-        uint64_t digest = events.size == type->short_bytes && (events.count - i) * events.size >= 16
-                              ? digest_short(type, payload)
-                              : digest_checked(dispatcher, type, payload, events.size);
-        add_digest(&watch->telling.events, digest);
-        if (i == 0) first.digest = digest;
-    }
-    return first;
+    weft_digests_ events = take_digests(&telling->events), delays = take_digests(&telling->delays);
+    FOR_WITNESSES (dispatcher, digests) observer->witness_->digests(events, delays, observer->user);
 }

@@ -12,12 +12,12 @@
 #include "../types/described.h"
 #include "call.h"
 
-weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
+weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, const weft_loops_ *loops,
                              const weft_subscription_desc *desc) {
     Call call = begin_call(bus, "weft_subscribe");
     if (desc && desc->id) *desc->id = (weft_subscription){0};
     if (check_copy(call, type)) return end_call(call, WEFT_CONFLICT);
-    return end_call(call, weft_subscribe_checked(&bus->dispatcher, type, desc, run_handler));
+    return end_call(call, weft_subscribe_checked(&bus->dispatcher, type, desc, loops));
 }
 
 weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
@@ -25,10 +25,10 @@ weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
     return weft_bus_listen_(bus, type, NULL, desc);
 }
 
-weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type, weft_handler *run_handler,
+weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type, const weft_loops_ *loops,
                                 const char *name, weft_subscription_desc *desc) {
     if (!desc->name) desc->name = name;
-    return weft_bus_listen_(bus, type, run_handler, desc);
+    return weft_bus_listen_(bus, type, loops, desc);
 }
 
 weft_result weft_bus_observe(weft_bus *bus, const weft_observer_desc *desc) {

@@ -49,7 +49,7 @@ void weft_bus_route_delays(weft_bus *bus) {
 }
 
 void weft_bus_cancel_due(weft_bus *bus, uint64_t tag) {
-    const Stretch *at = bus->dispatcher.loop.delivery.source;
+    const Stretch *at = dispatcher_rest(&bus->dispatcher).stretch;
     size_t first = at ? (size_t)(at - bus->order.wave.stretches.at) + 1 : SIZE_MAX;
     Cancel cancel = {.tag = tag, .digests = bus->dispatcher.watch.digests};
     weft_witness_delay(&bus->dispatcher,

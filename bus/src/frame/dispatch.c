@@ -1,10 +1,10 @@
 // Dispatches and frames: has order/ make wave after wave, and deliver/ deliver each.
 #include "../../include/weft/current.h"
 #include "../base/number.h"
-#include "../deliver/loop.h"
 #include "../deliver/readers.h"
 #include "../deliver/setup.h"
 #include "../deliver/watch.h"
+#include "../deliver/waves.h"
 #include "call.h"
 #include "outside.h"
 

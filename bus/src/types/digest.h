@@ -8,7 +8,9 @@
 #include "type.h"
 
 static inline uint64_t digest_words(uint64_t hash, uint64_t first, uint64_t second) {
-    return scatter(scatter(hash ^ first) + second);
+    hash = (hash ^ first) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = ((hash << 29 | hash >> 35) + second) * UINT64_C(0xd6e8feb86659fd93);
+    return hash ^ hash >> 32;
 }
 
 uint64_t weft_digest(const Types *types, const Type *type, const void *payload, size_t size);

@@ -149,8 +149,7 @@ const char *weft_layout_objection(const weft_type *type) {
         return "the alignment must be a power of two, at most 64";
     if (type->size % alignment) return "the size must be a multiple of the alignment";
     if (!is_key(type)) return "a key needs a space, and 1, 2, 4 or 8 bytes within the payload";
-    if (type->batched && (type->key.space || type->keep_last))
-        return "a batched type can have neither a key nor keep_last";
+    if (type->batched && type->keep_last) return "a batched type cannot have keep_last";
     if (type->batched && type->owning_) return "a batched type cannot own memory";
     return objection_to_fields(type);
 }

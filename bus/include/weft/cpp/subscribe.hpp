@@ -116,6 +116,33 @@ struct ClosureOf : Closure {
         });
     }
 
+    template <class T>
+    static weft_verdict on_team(const weft_event *event, weft_writer *writer, void *user) noexcept {
+        const auto *team = static_cast<const weft_team_ *>(user);
+        weft_run_ run = weft_team_begin_(team, event, writer);
+        return with_function(team->members[0].user, [&](F &kept) {
+            do {
+                weft_team_first_(team, &run);
+                run.verdict = weft_team_others_(team, &run, call<T>(kept, run.event, writer));
+            } while (weft_run_next_(&run));
+            return weft_run_end_(&run);
+        });
+    }
+
+    template <class T>
+    static size_t on_packed(const void *payloads, size_t count, weft_writer *writer, void *user) noexcept {
+        void *place = weft_packed_place_(writer, alignof(Payload<T>));
+        size_t done = 0;
+        if constexpr (!is_owning<T> && std::is_copy_constructible_v<T>)
+            with_function(user, [&](F &kept) {
+                T *event;
+                do event = ::new (place) T(static_cast<const T *>(payloads)[done++]);
+                while (weft_packed_next_(writer, Handler<F, T &>::call(kept, *event, writer), done != count));
+                return WEFT_HANDLED;
+            });
+        return done;
+    }
+
     // For a handler that takes a Batch<T> or a `const weft_event *`.
     template <class Argument, class From>
     static weft_verdict on_other(const From *from, weft_writer *writer, void *user) noexcept {
@@ -177,13 +204,13 @@ class [[nodiscard]] Subscription {
 
     template <class F>
     static Subscription listen_(weft_bus *bus, const weft_type *type, F function,
-                                weft_handler *run_handler, weft_subscription_desc desc) noexcept {
+                                const weft_loops_ *loops, weft_subscription_desc desc) noexcept {
         return make_(bus, type, std::move(function), [&](detail::Closure *closure) {
             weft_subscription *id = std::exchange(desc.id, &closure->id);
             closure->user = std::exchange(desc.user, closure);
             closure->on_end = desc.on_end;
             if (desc.on_end) desc.on_end = detail::Closure::ended;
-            weft_result result = weft_bus_listen_(bus, type, run_handler, &desc);
+            weft_result result = weft_bus_listen_(bus, type, loops, &desc);
             closure->users += result == WEFT_OK && desc.on_end;
             if (id) *id = closure->id;
             return result;
@@ -209,9 +236,13 @@ template <class T, class F>
 Subscription subscribe(weft_bus *bus, F handler, const weft_subscription_desc &desc = {}) noexcept {
     static_assert(sizeof(detail::Handler<F, T &>) != 0);
     weft_subscription_desc full = desc;
-    full.handler = detail::ClosureOf<F>::template on_event<T>;
+    using Closure = detail::ClosureOf<F>;
+    constexpr bool packs = !detail::is_owning<T> && std::is_copy_constructible_v<T>;
+    const weft_loops_ loops = {Closure::template on_run<T>, Closure::template on_team<T>,
+                               packs ? Closure::template on_packed<T> : nullptr};
+    full.handler = Closure::template on_event<T>;
     return Subscription::listen_(bus, detail::WholeEvent<T>::type(), std::move(handler),
-                                 detail::ClosureOf<F>::template on_run<T>, full);
+                                 &loops, full);
 }
 
 /// The same for a member function. The object must outlive the subscription.

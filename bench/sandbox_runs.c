@@ -1,4 +1,4 @@
-#include "game_runs.h"
+#include "sandbox_runs.h"
 
 #include "game.h"
 

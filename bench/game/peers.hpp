@@ -1,0 +1,19 @@
+// The contestants of game.h that are written in C++.
+#pragma once
+
+#include "game.h"
+
+#include <utility>
+
+extern const Contestant game_weft_cpp, game_entt;
+
+template <class T>
+constexpr Contestant game_contestant(const char *name, const char *order, Role role) noexcept {
+    return {name, order, role, false,
+            [](const Workload *load) -> void * { return new T(*load); },
+            nullptr,
+            [](void *self, const Job *job) { static_cast<T *>(self)->publish(*job); },
+            [](void *self) { static_cast<T *>(self)->deliver(); },
+            [](void *self) { delete static_cast<T *>(self); },
+            IGNORES_KEYS};
+}
