@@ -59,7 +59,8 @@ void Frames::shuffle() {
         types_[i] = uint16_t(type);
         uint64_t value = uint32_t(i + salt_);
         if (!workload_.listeners) expected_[type % HANDLER_COUNT] += value * workload_.handlers;
-        for (unsigned nth = 0; nth < workload_.listeners; nth++) expected_[(type + nth) % HANDLER_COUNT] += value + nth;
+        for (unsigned nth = 0; nth < workload_.listeners; nth++)
+            expected_[(type + nth) % HANDLER_COUNT] += value + nth;
         if (workload_.follow_ups && value % 4 == 0) expected_[0] += i;
     }
     for (size_t i = 0; i < keys_.size(); i++)

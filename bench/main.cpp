@@ -20,7 +20,8 @@ struct Flags {
 } flags;
 
 const char *const WORKLOADS =
-    "game, listeners, hashing, extras, burst, random, small, tiny, large, keyed, keys, alone, heavy, "
+    "game, listeners, hashing, extras, burst, random, small, tiny, large, keyed, keys, alone, "
+    "heavy, "
     "sweep, phases, memory, scale, growth, "
     "latency, states, jobs, scene, sandbox; or one table, such as sweep/threads";
 
@@ -112,8 +113,8 @@ int run() {
     handlers_init();
     std::string machine = describe_machine(bench.threads);
     std::printf("%s\n", machine.c_str());
-    for (auto section : {run_game, run_throughput, run_heavy, run_sweeps, run_memory, run_scaling, run_growth,
-                         run_publish_latency, run_latency, run_states, run_libraries})
+    for (auto section : {run_game, run_throughput, run_heavy, run_sweeps, run_memory, run_scaling,
+                         run_growth, run_publish_latency, run_latency, run_states, run_libraries})
         section(bench);
     for (const std::string &name : bench.only_tables)
         if (std::none_of(bench.results.tables.begin(), bench.results.tables.end(),

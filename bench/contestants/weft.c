@@ -95,8 +95,9 @@ static void add_type(Weft *self, unsigned number, Mode mode) {
     char name[32];
     snprintf(name, sizeof name, "Event%u", number);
     weft_type *type = &self->types[number];
-    *type =
-        (weft_type){.name = name, .size = self->workload.payload_bytes, .batched = mode == BATCHED || mode == TYPED_BATCHED};
+    *type = (weft_type){.name = name,
+                        .size = self->workload.payload_bytes,
+                        .batched = mode == BATCHED || mode == TYPED_BATCHED};
     static const weft_field fields[] = {
         WEFT_FIELD(Payload, value), WEFT_FIELD(Payload, item), WEFT_FIELD(Payload, key), {0}};
     if (mode == AT_KEY) type->fields = fields; // They break ties.
@@ -243,7 +244,8 @@ __attribute__((constructor)) static void enter(void) {
         CONTESTANT("weft-reader", "by type", false, READ, begin, publish, IGNORES_KEYS),
         CONTESTANT("weft-at", "serial", false, AT_KEY, begin, publish_at, NEEDS_KEYS),
         CONTESTANT("weft-batched", "by type", true, BATCHED, begin, publish, IGNORES_KEYS),
-        CONTESTANT("weft-batched-typed", "by type", false, TYPED_BATCHED, begin, publish, IGNORES_KEYS),
+        CONTESTANT("weft-batched-typed", "by type", false, TYPED_BATCHED, begin, publish,
+                   IGNORES_KEYS),
         CONTESTANT("weft-post", "causal", true, POSTED, NULL, post, IGNORES_KEYS),
     };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) contestant_enter(&all[i]);

@@ -16,11 +16,11 @@ typedef struct Floor {
     Array arrays[];
 } Floor;
 
-#define DEFINE(type, nth)                                                         \
+#define DEFINE(type, nth)                                                            \
     static void listener_##type##_##nth(const Payload *payload, Array *follow_ups) { \
-        sums[((type) + (nth)) % HANDLER_COUNT] += (uint64_t)payload->value + (nth);                           \
-        if (!(nth) && follow_ups && has_follow_up(payload))                       \
-            *follow_ups->end++ = (Tagged){HANDLER_COUNT, *payload};               \
+        sums[((type) + (nth)) % HANDLER_COUNT] += (uint64_t)payload->value + (nth);  \
+        if (!(nth) && follow_ups && has_follow_up(payload))                          \
+            *follow_ups->end++ = (Tagged){HANDLER_COUNT, *payload};                  \
     }
 #define DEFINE_ALL(type) EACH_LISTENER(DEFINE, type)
 EACH_HANDLER(DEFINE_ALL)
@@ -69,4 +69,5 @@ static void destroy(void *user) {
     free(self);
 }
 
-const Contestant game_floor = {"floor", "none", ROLE_FLOOR, false, create, NULL, publish, deliver, destroy, IGNORES_KEYS};
+const Contestant game_floor = {"floor", "none",  ROLE_FLOOR, false,   create,
+                               NULL,    publish, deliver,    destroy, IGNORES_KEYS};

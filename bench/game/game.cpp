@@ -16,8 +16,9 @@ struct Entrant {
 };
 
 // The median time for each event, round by round.
-std::vector<std::vector<double>> measure(const Bench &bench, const std::string &table, Workload workload,
-                                         const std::vector<Entrant> &entrants, double seconds) {
+std::vector<std::vector<double>> measure(const Bench &bench, const std::string &table,
+                                         Workload workload, const std::vector<Entrant> &entrants,
+                                         double seconds) {
     workload.events = bench.sized(workload.events);
     std::vector<Player> players;
     for (const Entrant &entrant : entrants) {
@@ -43,14 +44,18 @@ void compare(Bench &bench, const std::string &name, const char *title, const Wor
     Table table = {name, title, {"ns/event", "spread %", "x floor"}, {}};
     for (size_t i = 0; i < entrants.size(); i++) {
         double median = quantile(samples[i], 0.5);
-        table.rows.push_back({entrants[i].name, {median, spread(samples[i]), median / quantile(samples[0], 0.5)}, ""});
+        table.rows.push_back({entrants[i].name,
+                              {median, spread(samples[i]), median / quantile(samples[0], 0.5)},
+                              ""});
     }
     bench.results.add(table);
 }
 
-// Hashing, recording, a fallback, an observer and the profiler are for a whole bus, and a tail for one event.
+// Hashing, recording, a fallback, an observer and the profiler are for a whole bus, and a tail for
+// one event.
 bool is_for_a_type(unsigned extra) {
-    const unsigned others[] = {EXTRA_PLAIN, EXTRA_HASHED, EXTRA_RECORDED, EXTRA_FALLBACK, EXTRA_OBSERVER, EXTRA_PROFILER, EXTRA_TIMING, EXTRA_TAIL};
+    const unsigned others[] = {EXTRA_PLAIN,    EXTRA_HASHED,   EXTRA_RECORDED, EXTRA_FALLBACK,
+                               EXTRA_OBSERVER, EXTRA_PROFILER, EXTRA_TIMING,   EXTRA_TAIL};
     return !std::count(std::begin(others), std::end(others), extra);
 }
 
@@ -64,8 +69,11 @@ void run_extras(Bench &bench, const Workload &game) {
         if (is_for_a_type(extra)) entrants.push_back({names[extra], &game_weft, extra, true});
     }
     auto samples = measure(bench, "extras", game, entrants, 8);
-    Table table = {"extras", "`game` with one thing switched on: for all its types, and for one that it does not publish",
-                   {"ns/event", "x plain", "x plain, idle"}, {}};
+    Table table = {"extras",
+                   "`game` with one thing switched on: for all its types, and for one that it does "
+                   "not publish",
+                   {"ns/event", "x plain", "x plain, idle"},
+                   {}};
     for (size_t i = 0; i < entrants.size(); i++) {
         double median = quantile(samples[i], 0.5), ratio = median / quantile(samples[0], 0.5);
         if (entrants[i].idle)
@@ -84,16 +92,21 @@ void run_game(Bench &bench) {
     game.listeners = 3;
     game.follow_ups = true;
     const Entrant floor = {"floor", &game_floor}, typed = {"weft-typed", &game_weft},
-                  hashed = {"hashed", &game_weft, EXTRA_HASHED}, batched = {"batched", &game_weft, EXTRA_BATCHED};
-    std::vector<Entrant> all = {floor, typed, {"weft-c++", &game_weft_cpp}, batched, hashed,
-                                {"hashed and recorded", &game_weft, EXTRA_RECORDED}};
+                  hashed = {"hashed", &game_weft, EXTRA_HASHED},
+                  batched = {"batched", &game_weft, EXTRA_BATCHED};
+    std::vector<Entrant> all = {
+        floor,   typed,  {"weft-c++", &game_weft_cpp},
+        batched, hashed, {"hashed and recorded", &game_weft, EXTRA_RECORDED}};
 #ifdef HAS_entt
     all.push_back({"entt", &game_entt});
 #endif
-    compare(bench, "game", "50,000 events in runs of 4, with 3 listeners and a follow-up for one in four", game, all, 8);
+    compare(bench, "game",
+            "50,000 events in runs of 4, with 3 listeners and a follow-up for one in four", game,
+            all, 8);
     for (unsigned listeners : {3U, 8U}) {
         burst.listeners = listeners;
-        compare(bench, "listeners/" + std::to_string(listeners), "`burst`, with so many listeners for each type", burst, {floor, typed}, 2);
+        compare(bench, "listeners/" + std::to_string(listeners),
+                "`burst`, with so many listeners for each type", burst, {floor, typed}, 2);
     }
     burst.listeners = 1;
     compare(bench, "hashing/burst", "`burst` with a hasher", burst, {floor, typed, hashed}, 2);

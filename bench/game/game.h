@@ -1,7 +1,8 @@
 // Work that is shaped like a game: short runs, several listeners, and follow-up events.
 //
-// Each listener is a function of its own, and those of a type add to different sums. The first of a type publishes a follow-up for one event in
-// four, and that has one listener. The floor and EnTT make the same calls as Weft.
+// Each listener is a function of its own, and those of a type add to different sums. The first of a
+// type publishes a follow-up for one event in four, and that has one listener. The floor and EnTT
+// make the same calls as Weft.
 #pragma once
 
 #include "../contestant.h"

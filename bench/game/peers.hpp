@@ -9,7 +9,10 @@ extern const Contestant game_weft_cpp, game_entt;
 
 template <class T>
 constexpr Contestant game_contestant(const char *name, const char *order, Role role) noexcept {
-    return {name, order, role, false,
+    return {name,
+            order,
+            role,
+            false,
             [](const Workload *load) -> void * { return new T(*load); },
             nullptr,
             [](void *self, const Job *job) { static_cast<T *>(self)->publish(*job); },

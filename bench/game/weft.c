@@ -25,13 +25,14 @@ typedef Payload Happening;
 WEFT_DECLARE(Happening);
 WEFT_DEFINE(Happening);
 
-#define DEFINE(type, nth)                                                                  \
-    static weft_verdict on_##type##_##nth(const Happening *event, weft_writer *writer, void *follow_up) { \
-        sums[((type) + (nth)) % HANDLER_COUNT] += (uint64_t)event->value + (nth);                                      \
-        if (!(nth) && follow_up && has_follow_up(event))                                   \
+#define DEFINE(type, nth)                                                                         \
+    static weft_verdict on_##type##_##nth(const Happening *event, weft_writer *writer,            \
+                                          void *follow_up) {                                      \
+        sums[((type) + (nth)) % HANDLER_COUNT] += (uint64_t)event->value + (nth);                 \
+        if (!(nth) && follow_up && has_follow_up(event))                                          \
             weft_publish_as(writer, follow_up, Happening, event->value, event->item, event->key); \
-        return WEFT_HANDLED;                                                               \
-    }                                                                                      \
+        return WEFT_HANDLED;                                                                      \
+    }                                                                                             \
     WEFT_HANDLER(Happening, on_##type##_##nth);
 #define DEFINE_ALL(type) EACH_LISTENER(DEFINE, type)
 EACH_HANDLER(DEFINE_ALL)
@@ -58,7 +59,8 @@ static void observe_nothing(const weft_observation *seen, void *user) {
 
 // All types have one struct, so its descriptor stands for each in turn.
 static void add_type(Weft *self, weft_type *copy, unsigned number, unsigned extra) {
-    static const weft_field fields[] = {WEFT_FIELD(Payload, value), WEFT_FIELD(Payload, item), WEFT_FIELD(Payload, key), {0}};
+    static const weft_field fields[] = {
+        WEFT_FIELD(Payload, value), WEFT_FIELD(Payload, item), WEFT_FIELD(Payload, key), {0}};
     char name[32];
     snprintf(name, sizeof name, "Happening%u", number);
     weft_type *type = weft_typeof(Happening);
@@ -81,7 +83,8 @@ static void add_extra(Weft *self, unsigned number, unsigned extra) {
     if (extra == EXTRA_CONSUMING) desc.user = (void *)WEFT_CONSUMED;
     if (extra == EXTRA_IGNORING) desc.user = (void *)WEFT_IGNORED;
     if (extra == EXTRA_OUTLET) desc = (weft_subscription_desc){.outlet = self->outlet};
-    if (extra == EXTRA_KEYED || extra == EXTRA_CONSUMING || extra == EXTRA_IGNORING || extra == EXTRA_OUTLET)
+    if (extra == EXTRA_KEYED || extra == EXTRA_CONSUMING || extra == EXTRA_IGNORING ||
+        extra == EXTRA_OUTLET)
         weft_bus_subscribe(self->bus, type, &desc);
     if (extra == EXTRA_READER) weft_reader_create(self->bus, type, NULL, &self->readers[number]);
     if (extra == EXTRA_OWNING) weft_bus_on_release(self->bus, type, release_nothing, NULL, NULL);
@@ -92,12 +95,16 @@ static void add_bus_extra(Weft *self, unsigned extra) {
     weft_hasher *hasher;
     weft_recorder *recorder;
     if (extra == EXTRA_CATEGORY)
-        weft_subscribe_categories(bus, WEFT_CATEGORY_USER(0), .handler = give_verdict, .user = (void *)WEFT_HANDLED);
+        weft_subscribe_categories(bus, WEFT_CATEGORY_USER(0), .handler = give_verdict,
+                                  .user = (void *)WEFT_HANDLED);
     if (extra == EXTRA_FALLBACK) weft_bus_set_fallback(bus, give_verdict, NULL);
-    if (extra == EXTRA_OBSERVER) weft_bus_observe(bus, &(weft_observer_desc){.event = observe_nothing});
+    if (extra == EXTRA_OBSERVER)
+        weft_bus_observe(bus, &(weft_observer_desc){.event = observe_nothing});
     if (extra == EXTRA_PROFILER) weft_bus_profile(bus, &(weft_profile_desc){0});
-    if (extra == EXTRA_TIMING) weft_bus_profile(bus, &(weft_profile_desc){.timing = true, .slow_seconds = 60});
-    if ((extra == EXTRA_HASHED || extra == EXTRA_RECORDED) && weft_hasher_create(bus, &hasher)) abort();
+    if (extra == EXTRA_TIMING)
+        weft_bus_profile(bus, &(weft_profile_desc){.timing = true, .slow_seconds = 60});
+    if ((extra == EXTRA_HASHED || extra == EXTRA_RECORDED) && weft_hasher_create(bus, &hasher))
+        abort();
     if (extra != EXTRA_RECORDED) return;
     snprintf(self->path, sizeof self->path, "/tmp/weft-bench-XXXXXX");
     close(mkstemp(self->path));
@@ -107,10 +114,12 @@ static void add_bus_extra(Weft *self, unsigned extra) {
 
 static void listen_to(Weft *self, unsigned number, unsigned extra) {
     void *follow_up = self->workload.follow_ups ? &self->follow_up : NULL;
-#define LISTEN(type, nth)                                                                    \
-    if (number == (type) && (nth) < self->workload.listeners)                                \
-        extra == EXTRA_UNTYPED ? weft_subscribe(self->bus, Happening, .handler = on_##type##_##nth##_weft_one, .user = follow_up) \
-                               : weft_listen(self->bus, on_##type##_##nth, .user = follow_up);
+#define LISTEN(type, nth)                                                                   \
+    if (number == (type) && (nth) < self->workload.listeners)                               \
+        extra == EXTRA_UNTYPED                                                              \
+            ? weft_subscribe(self->bus, Happening, .handler = on_##type##_##nth##_weft_one, \
+                             .user = follow_up)                                             \
+            : weft_listen(self->bus, on_##type##_##nth, .user = follow_up);
 #define LISTEN_ALL(type) EACH_LISTENER(LISTEN, type)
     EACH_HANDLER(LISTEN_ALL)
 }
@@ -121,7 +130,8 @@ static void *create(const Workload *workload) {
     unsigned extra = workload->extra, used = workload->extra_is_idle ? EXTRA_PLAIN : extra;
     self->workload = *workload;
     self->tail_bytes = used == EXTRA_TAIL ? 16 : 0;
-    if (extra == EXTRA_OUTLET) weft_outlet_create(self->bus, &(weft_outlet_desc){.memory_bytes = 2 << 20}, &self->outlet);
+    if (extra == EXTRA_OUTLET)
+        weft_outlet_create(self->bus, &(weft_outlet_desc){.memory_bytes = 2 << 20}, &self->outlet);
     add_type(self, &self->follow_up, HANDLER_COUNT + 1, used == EXTRA_BATCHED ? used : EXTRA_PLAIN);
     weft_listen(self->bus, on_follow_up);
     for (unsigned number = 0; number <= HANDLER_COUNT; number++) {
@@ -145,12 +155,14 @@ static void publish(void *user, const Job *given) {
     weft_writer writer = weft_writer_begin(self->fork, job.begin);
     if (self->tail_bytes)
         for (size_t i = job.begin; i < job.end; i++) {
-            Payload *place = weft_writer_emplace(&writer, &self->types[job.types[i]], sizeof *place + self->tail_bytes);
+            Payload *place = weft_writer_emplace(&writer, &self->types[job.types[i]],
+                                                 sizeof *place + self->tail_bytes);
             place[0] = place[1] = payload_of(&job, i);
         }
     else
         for (size_t i = job.begin; i < job.end; i++)
-            weft_publish_as(&writer, &self->types[job.types[i]], Happening, (uint32_t)i + job.salt, (uint32_t)i, i);
+            weft_publish_as(&writer, &self->types[job.types[i]], Happening, (uint32_t)i + job.salt,
+                            (uint32_t)i, i);
     weft_writer_end(&writer);
 }
 
@@ -167,4 +179,5 @@ static void destroy(void *user) {
     free(user);
 }
 
-const Contestant game_weft = {"weft-typed", "serial", ROLE_WEFT, false, create, begin, publish, deliver, destroy, IGNORES_KEYS};
+const Contestant game_weft = {"weft-typed", "serial", ROLE_WEFT, false,   create,
+                              begin,        publish,  deliver,   destroy, IGNORES_KEYS};

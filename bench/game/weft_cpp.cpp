@@ -19,10 +19,12 @@ struct Weft {
 
     template <int type, int nth, bool follows>
     void listen() {
-        subscriptions.push_back(weft::subscribe<Deed<type>>(bus, [](const Deed<type> &event, weft_writer *writer) {
-            sums[(type + nth) % HANDLER_COUNT] += uint64_t(event.value) + nth;
-            if (follows && has_follow_up(&event)) weft::publish(writer, Deed<HANDLER_COUNT>{event});
-        }));
+        subscriptions.push_back(
+            weft::subscribe<Deed<type>>(bus, [](const Deed<type> &event, weft_writer *writer) {
+                sums[(type + nth) % HANDLER_COUNT] += uint64_t(event.value) + nth;
+                if (follows && has_follow_up(&event))
+                    weft::publish(writer, Deed<HANDLER_COUNT>{event});
+            }));
     }
 
     explicit Weft(const Workload &load) : fork(weft_writer_fork(weft_bus_writer(bus))) {
@@ -31,7 +33,8 @@ struct Weft {
     listen<type, 0, true>(), listen<type, 1, false>(), listen<type, 2, false>();
         EACH_HANDLER(LISTEN)
         weft::register_types<Deed<HANDLER_COUNT>>(bus);
-        subscriptions.push_back(weft::subscribe<Deed<HANDLER_COUNT>>(bus, [](const Payload &event) { sums[0] += event.item; }));
+        subscriptions.push_back(weft::subscribe<Deed<HANDLER_COUNT>>(
+            bus, [](const Payload &event) { sums[0] += event.item; }));
         (void)load; // It serves the `game` workload alone.
     }
     void publish(Job job) const {

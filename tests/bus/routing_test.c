@@ -216,7 +216,7 @@ TEST(type_options, every_combination_works_but_those_that_batching_refuses) {
                           .categories = o & CATEGORY ? 1 : 0,
                           .fields = o & FIELDS ? weft_typeof(Hit)->fields : NULL};
         if (o & KEYED) type.key = weft_typeof(Hit)->key;
-        bool refused = o & BATCHED && o & (KEEP | KEYED);
+        bool refused = o & BATCHED && o & KEEP;
         CHECK_EQ(weft_bus_register(bus, &type, sizeof(Hit), 0), refused ? WEFT_INVALID : WEFT_OK);
         if (refused) continue;
         weft_bus_subscribe(

@@ -351,7 +351,8 @@ static void add_type(Game *game, Kind kind) {
     game->allocations_fail = false;
     REQUIRE(!weft_bus_register(game->bus, &types[kind], types[kind].size, 0));
     weft_subscription_desc desc = {.handler = on_event_weft_one, .user = game, .priority = INT_MAX};
-    if (kind != GLOW) REQUIRE(!weft_bus_listen_(game->bus, &types[kind], &on_event_weft_loops, &desc));
+    if (kind != GLOW)
+        REQUIRE(!weft_bus_listen_(game->bus, &types[kind], &on_event_weft_loops, &desc));
     game->allocations_fail = failing;
 }
 

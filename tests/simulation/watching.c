@@ -57,7 +57,8 @@ static void take_sightings(const weft_sightings_ *all, void *user) {
     for (const weft_sighting_ *at = all->at; at != all->at + all->count; at++) {
         weft_cause cause = weft_cause_of_(at->cause, weft_bus_frame(seen->bus), &(uint32_t){0});
         for (uint32_t i = 0; i < at->count && !at->cosmetic; i++)
-            add_event(seen, at->type, at->payloads + (size_t)i * at->stride, at->size, at->index + i, at->origin, cause);
+            add_event(seen, at->type, at->payloads + (size_t)i * at->stride, at->size,
+                      at->index + i, at->origin, cause);
     }
 }
 

@@ -148,7 +148,8 @@ typedef struct Head {
     size_t size;
 } Head;
 
-static inline Head make_head(const Encoder *encoder, Known known, const weft_sighting_ *seen, weft_cause cause) {
+static inline Head make_head(const Encoder *encoder, Known known, const weft_sighting_ *seen,
+                             weft_cause cause) {
     bool sized = seen->size != seen->type->size;
     uint64_t flags = seen->origin | seen->cosmetic * EVENT_COSMETIC | cause.known * EVENT_CAUSE |
                      sized * EVENT_SIZE | WEFT_HANDLED << EVENT_VERDICT_SHIFT;
@@ -156,7 +157,8 @@ static inline Head make_head(const Encoder *encoder, Known known, const weft_sig
     if (!cause.known) return (Head){{start | size << 24, 0}, sized ? 5 : 3};
     uint64_t age = (uint32_t)(encoder->frame - cause.frame), index = cause.index;
     uint64_t kind = cause.batch * CAUSE_BATCH | cause.cosmetic * CAUSE_COSMETIC;
-    return (Head){{start | age << 24 | index << 56, index >> 8 | kind << 24 | size << 32}, sized ? 14 : 12};
+    return (Head){{start | age << 24 | index << 56, index >> 8 | kind << 24 | size << 32},
+                  sized ? 14 : 12};
 }
 
 static inline void put_events(Encoder *encoder, const weft_sightings_ *all,

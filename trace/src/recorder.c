@@ -37,8 +37,7 @@ static void trim_recorder(void *user) {
     weft_recorder *recorder = user;
     size_t count = smaller_of(TRIM_FRAMES, recorder->ring_count);
     for (uint64_t i = recorder->filled; i-- && count--;)
-        array_trim(recorder->encoder.allocator,
-                   &recorder->ring[i % recorder->ring_count].bytes);
+        array_trim(recorder->encoder.allocator, &recorder->ring[i % recorder->ring_count].bytes);
     if (recorder->encoder.spool) weft_spool_trim(&recorder->spool);
     weft_encoder_trim(&recorder->encoder);
 }

@@ -8,7 +8,8 @@
 WEFT_BEGIN_C
 
 // Takes payloads that lie side by side, one by one through the loop's event. Returns how many.
-typedef size_t weft_packed_handler_(const void *payloads, size_t count, weft_writer *writer, void *user);
+typedef size_t weft_packed_handler_(const void *payloads, size_t count, weft_writer *writer,
+                                    void *user);
 
 // A handler in its loops, each for a run of events. Any may be NULL.
 typedef struct weft_loops_ {
@@ -17,8 +18,8 @@ typedef struct weft_loops_ {
     weft_packed_handler_ *packed; // and for the only one of a batched type.
 } weft_loops_;
 
-WEFT_API weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, const weft_loops_ *loops,
-                                      const weft_subscription_desc *desc);
+WEFT_API weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type,
+                                      const weft_loops_ *loops, const weft_subscription_desc *desc);
 
 typedef struct weft_delivery_ {
     const weft_event *event;
@@ -102,7 +103,8 @@ typedef struct weft_team_ {
 // is all verdicts so far, joined by `|`.
 WEFT_API weft_verdict weft_team_finish_(weft_writer *writer, weft_verdict verdict, unsigned before);
 
-WEFT_INLINE_ weft_run_ weft_team_begin_(const weft_team_ *team, const weft_event *event, weft_writer *writer) {
+WEFT_INLINE_ weft_run_ weft_team_begin_(const weft_team_ *team, const weft_event *event,
+                                        weft_writer *writer) {
     weft_run_ run = weft_run_begin_(event, writer);
     run.loop->run_limit = run.loop->run_end;
     run.loop->run_serial = team->serial;
@@ -118,22 +120,24 @@ WEFT_INLINE_ void *weft_team_first_(const weft_team_ *team, const weft_run_ *run
 
 // A processor predicts an indirect call best if it always has one target. So each place in the team
 // has a call of its own, in a loop that is the first listener's own.
-#define WEFT_TEAM_CALL_(nth)                                                                  \
-    if (!WEFT_LIKELY_(!(verdict & WEFT_CONSUMED) && loop->run_limit)) break;                  \
-    if (!team->members[nth].call) return (weft_verdict)all;                                   \
-    loop->delivery.calling = team->members[nth].subscriber;                                   \
-    verdict = team->members[nth].call(run->event, &loop->writer, team->members[nth].user);    \
+#define WEFT_TEAM_CALL_(nth)                                                               \
+    if (!WEFT_LIKELY_(!(verdict & WEFT_CONSUMED) && loop->run_limit)) break;               \
+    if (!team->members[nth].call) return (weft_verdict)all;                                \
+    loop->delivery.calling = team->members[nth].subscriber;                                \
+    verdict = team->members[nth].call(run->event, &loop->writer, team->members[nth].user); \
     all |= verdict;
 
-WEFT_INLINE_ weft_verdict weft_team_others_(const weft_team_ *team, const weft_run_ *run, weft_verdict verdict) {
+WEFT_INLINE_ weft_verdict weft_team_others_(const weft_team_ *team, const weft_run_ *run,
+                                            weft_verdict verdict) {
     weft_loop_ *loop = run->loop;
     unsigned all = verdict;
     do {
         // clang-format off
         WEFT_TEAM_CALL_(1) WEFT_TEAM_CALL_(2) WEFT_TEAM_CALL_(3) WEFT_TEAM_CALL_(4)
         WEFT_TEAM_CALL_(5) WEFT_TEAM_CALL_(6) WEFT_TEAM_CALL_(7)
-        // clang-format on
-        if (!(verdict & WEFT_CONSUMED) && loop->run_limit && !team->has_more) return (weft_verdict)all;
+            // clang-format on
+            if (!(verdict & WEFT_CONSUMED) && loop->run_limit &&
+                !team->has_more) return (weft_verdict)all;
     } while (0);
     return weft_team_finish_(&loop->writer, verdict, all);
 }
@@ -144,7 +148,9 @@ WEFT_INLINE_ void *weft_packed_place_(weft_writer *writer, size_t alignment) {
 
 WEFT_INLINE_ bool weft_packed_next_(weft_writer *writer, weft_verdict verdict, bool more) {
     weft_loop_ *loop = (weft_loop_ *)(void *)writer;
-    if (WEFT_LIKELY_(verdict == WEFT_HANDLED) && WEFT_LIKELY_(loop->run_limit) && WEFT_LIKELY_(more)) return true;
+    if (WEFT_LIKELY_(verdict == WEFT_HANDLED) && WEFT_LIKELY_(loop->run_limit) &&
+        WEFT_LIKELY_(more))
+        return true;
     loop->run_verdict = verdict;
     return false;
 }

@@ -56,7 +56,7 @@ WEFT_API weft_slice weft_reader_part(const weft_reader *reader, size_t part);
 WEFT_API const void *weft_reader_payload(const weft_reader *reader, size_t nth, size_t *size);
 
 /// A value for weft_writer_blame that stands for the last take's `nth` event. It is zero if the bus
-/// was not observed when the event came. Thread: as weft_reader_part.
+/// was neither observed nor recorded when the event came. Thread: as weft_reader_part.
 WEFT_API uint64_t weft_reader_cause(const weft_reader *reader, size_t nth);
 
 /// Makes observers see `cause` as that of what the writer publishes from now on, and flushes the

@@ -14,7 +14,7 @@ typedef struct weft_spy weft_spy;
 /// whose events it could not keep.
 WEFT_API weft_result weft_spy_create(weft_bus *bus, weft_spy **spy);
 
-/// Call it before the bus is destroyed. Ignores NULL.
+/// Destroying the bus does this too. Ignores NULL.
 WEFT_API void weft_spy_destroy(weft_spy *spy);
 
 /// Forgets all events so far.

@@ -31,7 +31,7 @@ typedef struct Audience {
     Dispatcher *dispatcher;
     const Type *type;
     Route handlers;                         // Calls the subscribers for one event,
-    Route runs; // and for a run of them in the loop.
+    Route runs;                             // and for a run of them in the loop.
     uint32_t counts[ROLE_OUTLET + 1];       // Of its listeners, by role,
     uint32_t keyed_count;                   // and how many of those are for one key.
     uint32_t first_gathered, last_gathered; // Of this wave, if it is batched. Counted from one.

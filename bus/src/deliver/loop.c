@@ -18,8 +18,8 @@ static NOINLINE void conclude_event(Dispatcher *dispatcher, weft_verdict verdict
 
 // A typed handler's route says WEFT_IGNORED when it has gone on through a run, so that the loop
 // needs no second test.
-static inline uint64_t deliver_records(Dispatcher *dispatcher, const unsigned char *at,
-                                       const unsigned char *end) {
+static HOT_LOOP uint64_t deliver_records(Dispatcher *dispatcher, const unsigned char *at,
+                                         const unsigned char *end) {
     weft_loop_ *loop = &dispatcher->loop;
     uint64_t count = 0;
     loop->run_limit = loop->run_end = end;
@@ -67,8 +67,7 @@ static NOINLINE void begin_watched(Dispatcher *dispatcher, Stretch *stretch) {
     weft_witness_begin(dispatcher, stretch->begin);
 }
 
-HOT_LOOP uint64_t weft_loop_deliver(Dispatcher *dispatcher, Stretch *stretches,
-                                    size_t stretch_count) {
+uint64_t weft_loop_deliver(Dispatcher *dispatcher, Stretch *stretches, size_t stretch_count) {
     uint64_t count = 0;
     for (Stretch *stretch = stretches, *end = stretch + stretch_count; stretch != end; stretch++) {
         if (end - stretch > 8) prefetch(stretch[8].begin);

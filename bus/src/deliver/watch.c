@@ -1,6 +1,8 @@
 // Builds observations, and calls the observers with them.
 #include "watch.h"
 
+#include "../types/digest.h"
+
 weft_observation weft_watch_describe(const Audience *audience, Told told) {
     const Dispatcher *dispatcher = audience->dispatcher;
     const Delivery *at = dispatcher->current;

@@ -130,14 +130,16 @@ struct ClosureOf : Closure {
     }
 
     template <class T>
-    static size_t on_packed(const void *payloads, size_t count, weft_writer *writer, void *user) noexcept {
+    static size_t on_packed(const void *payloads, size_t count, weft_writer *writer,
+                            void *user) noexcept {
         void *place = weft_packed_place_(writer, alignof(Payload<T>));
         size_t done = 0;
         if constexpr (!is_owning<T> && std::is_copy_constructible_v<T>)
             with_function(user, [&](F &kept) {
                 T *event;
                 do event = ::new (place) T(static_cast<const T *>(payloads)[done++]);
-                while (weft_packed_next_(writer, Handler<F, T &>::call(kept, *event, writer), done != count));
+                while (weft_packed_next_(writer, Handler<F, T &>::call(kept, *event, writer),
+                                         done != count));
                 return WEFT_HANDLED;
             });
         return done;
@@ -241,8 +243,8 @@ Subscription subscribe(weft_bus *bus, F handler, const weft_subscription_desc &d
     const weft_loops_ loops = {Closure::template on_run<T>, Closure::template on_team<T>,
                                packs ? Closure::template on_packed<T> : nullptr};
     full.handler = Closure::template on_event<T>;
-    return Subscription::listen_(bus, detail::WholeEvent<T>::type(), std::move(handler),
-                                 &loops, full);
+    return Subscription::listen_(bus, detail::WholeEvent<T>::type(), std::move(handler), &loops,
+                                 full);
 }
 
 /// The same for a member function. The object must outlive the subscription.
