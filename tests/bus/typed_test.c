@@ -176,6 +176,40 @@ static weft_verdict on_ping(const Ping *ping, weft_writer *out, void *user) {
 }
 WEFT_HANDLER(Ping, on_ping);
 
+// Of the listeners 0, 1, 2..., the one whose number a Note has consumes it.
+static weft_verdict in_turn(const Note *note, weft_writer *out, void *number) {
+    (void)out;
+    see(100 * note->value + (uint32_t)(uintptr_t)number);
+    return note->value == (uintptr_t)number ? WEFT_CONSUMED : WEFT_HANDLED;
+}
+WEFT_HANDLER(Note, in_turn);
+
+static weft_verdict plainly_in_turn(const weft_event *event, weft_writer *out, void *number) {
+    return in_turn(weft_event_payload(event, NULL), out, number);
+}
+
+TEST(typed_handlers, take_turns_with_plain_ones_however_many_there_are) {
+    for (uint32_t count = 1; count <= 12; count++) {
+        for (uint32_t kinds = 0; kinds < 2; kinds++) {
+            for (uint32_t i = 0; i < count; i++)
+                if ((i + kinds) % 2)
+                    weft_subscribe(bus, Note, .handler = plainly_in_turn, .user = TAG(i),
+                                   .priority = -(int)i, .owner = bus);
+                else
+                    weft_listen(bus, in_turn, .user = TAG(i), .priority = -(int)i, .owner = bus);
+            for (uint32_t note = 0; note <= count; note++) weft_publish(writer, Note, note);
+            CHECK_EQ(end_frame().unhandled, 0);
+            size_t at = 0;
+            for (uint32_t note = 0; note <= count; note++)
+                for (uint32_t i = 0; i <= note && i < count; i++)
+                    CHECK_EQ(seen.values[at++], 100 * note + i);
+            CHECK_EQ(seen.count, at);
+            rig_take_seen();
+            CHECK_EQ(weft_unsubscribe_owner(bus, bus), count);
+        }
+    }
+}
+
 TEST(typed_handlers, serve_aligned_coalesced_keyed_batched_and_delayed_events_and_signals) {
     CHECK_EQ(weft_listen(bus, on_wide), WEFT_UNREGISTERED);
     weft_register(bus, Wide);

@@ -21,7 +21,7 @@
 #define AS_ENUMERATOR(name) name,
 typedef enum Feature { EACH_FEATURE(AS_ENUMERATOR) FEATURES } Feature;
 
-enum { STEPS = 32, LISTENERS = 10, READER_COUNT = 3, PARTS = 4, MOST_OWNED = 1 << 15 };
+enum { STEPS = 32, LISTENERS = 11, READER_COUNT = 3, PARTS = 4, MOST_OWNED = 1 << 15 };
 
 /// The types whose events are accounted for one by one come first.
 typedef enum Kind {

@@ -34,7 +34,7 @@ enum { FOUGHT = WEFT_CATEGORY_USER(0), KEY_COUNT = 4, TAGS = 5 };
 
 static weft_type types[KINDS] = {
     [HIT] = {.name = "Hit", PLAIN, KEYED, .categories = FOUGHT},
-    [SPARK] = {.name = "Spark", PLAIN, .batched = true, .categories = FOUGHT},
+    [SPARK] = {.name = "Spark", PLAIN, KEYED, .batched = true, .categories = FOUGHT},
     [NOTE] = {.name = "Note", .size = sizeof(Note), FIELDS(WEFT_FIELD_REST(Note, words), {0})},
     [AIM] = {.name = "Aim", PLAIN, KEYED, .keep_last = 1},
     [OWNED] = {.name = "Owned", .size = sizeof(Owned), FIELDS(WEFT_FIELD_SKIP(Owned, token), {0})},
@@ -321,8 +321,8 @@ static void on_end(void *user) {
 }
 
 static void set_listening(Game *game, uint32_t number, bool listening) {
-    static const Kind kinds[LISTENERS] = {HIT,   HIT,   HIT,   SPARK, SPARK,
-                                          PULSE, QUERY, SCORE, SOUND, KINDS};
+    static const Kind kinds[LISTENERS] = {HIT,   HIT,   HIT,   SPARK, SPARK, PULSE,
+                                          QUERY, SCORE, SOUND, KINDS, SPARK};
     Listener *listener = &game->listeners[number];
     game->world.listening = (game->world.listening & ~(1U << number)) | (uint32_t)listening
                                                                             << number;
@@ -339,7 +339,7 @@ static void set_listening(Game *game, uint32_t number, bool listening) {
                                    .priority = (int)number,
                                    .id = &listener->id,
                                    .categories = categories ? FOUGHT : 0,
-                                   .key = number == 2,
+                                   .key = number == 2 || number == 10,
                                    .on_end = on_end};
     weft_bus_listen_(game->bus, categories ? NULL : &types[kinds[number]],
                      spans || categories ? NULL : &on_heard_weft_loops, &desc);

@@ -176,7 +176,7 @@ planted() {
     plant reference bus/src/deliver/dispatcher.h 's/dispatcher->loop.run_limit = NULL;//'
     plant simulation bus/src/order/waiting.c 's/(Reach){.blocks = true, .sorted = true}, release/(Reach){.blocks = true}, release/'
     plant simulation bus/src/frame/state.h 's/move_number(stream, &now->timer_serial, 8);//'
-    plant simulation bus/src/order/plan.c 's/? WEFT_ADMIT_OWN_/? WEFT_ADMIT_EARLIER_/'
+    plant simulation bus/src/order/plan.c 's/? WEFT_ADMIT_POSTS_/? WEFT_ADMIT_EARLIER_/'
     plant simulation bus/src/frame/state.h 's/move_number(stream, &now->time.fraction, 8);/move_number(stream, \&now->time.fraction, 4);/'
     plant simulation bus/src/types/field.c 's/at->bytes = at->payload + offset;/at->bytes = at->payload + offset + 1;/'
     plant reference bus/src/order/merge.c 's/marked > 1/marked > 9/'
