@@ -219,7 +219,7 @@ const char *printed_member(int) noexcept {
 #endif
 
 template <class T, int nth>
-const char *printed_member(...) noexcept {
+const char *printed_member(long) noexcept {
     return "";
 }
 
@@ -271,16 +271,16 @@ class WEFT_HIDDEN_ Found : public FieldList<(bound_count<T>() > 1 ? bound_count<
     // A bit-field has no address, so it comes as a copy that lies elsewhere.
     template <class Member, class Each = ItemOf<Member>>
     void add_member(const char *text, size_t offset) noexcept {
-        if constexpr ((std::is_array_v<Member> && !std::extent_v<Member>) || !is_listable<Each>()) {
-            forgets_ = true;
-        } else if (offset < sizeof(T)) {
+        constexpr bool listable =
+            (!std::is_array_v<Member> || std::extent_v<Member> != 0) && is_listable<Each>();
+        forgets_ |= !listable || offset >= sizeof(T);
+        if constexpr (listable) {
+            if (offset >= sizeof(T)) return;
             Entries entries = Listed<Member>::at(text, offset);
-            if (entries.own.kind == WEFT_TEXT && std::rank_v < Member >> 1)
+            if (entries.own.kind == WEFT_TEXT && std::rank<Member>::value > 1)
                 entries.own.kind = WEFT_U8;
             if constexpr (is_described<Each>) forgets_ |= !is_whole<Each>();
             this->add(entries);
-        } else {
-            forgets_ = true;
         }
     }
 
