@@ -8,7 +8,7 @@ enum { ERRATIC = 1 << DISCARDS | 1 << FEW_WAVES | 1 << SWAPS | 1 << RESTORES };
 
 static void check_nudges(Script script) {
     script.features &= ~(uint32_t)ERRATIC;
-    uint64_t plain[STEPS], dice = mix(script.seed, 2);
+    uint64_t plain[STEPS] = {0}, dice = mix(script.seed, 2);
     for (Nudge nudge = NO_NUDGE; nudge < NUDGES; nudge++) {
         Machine machine = {
             .threads = 1, .hashes = true, .nudge = nudge, .patience = roll(&dice, 30)};

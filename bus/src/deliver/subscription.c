@@ -34,7 +34,7 @@ static void change_list(Dispatcher *dispatcher, Subscriber *subscriber, bool add
     if (audience && loop->calling_for != loop->event &&
         loop->event->type_ == audience->type->desc.id_)
         note_calling(loop, audience->subscribers); // Soon it may no longer be the only one.
-    if (is_keyed(subscriber)) {
+    if (audience && is_keyed(subscriber)) {
         MapItem *item =
             map_put(&all->by_key, audience->type->desc.id_, as_listener(subscriber)->key);
         item->value.pointer = change(item->value.pointer, subscriber);

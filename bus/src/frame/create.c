@@ -41,7 +41,7 @@ static weft_bus *make_bus(const weft_bus_desc *desc) {
     memset(bus, 0, offsetof(weft_bus, dispatcher.scratch));
     bus->max_waves = desc->max_waves;
     bus->tethers.next = bus->tethers.previous = &bus->tethers;
-    bus->counts = (Counts){.reporter = {&bus->now.report, desc->logger}};
+    bus->counts = (Counts){.reporter = {.frame = &bus->now.report, .logger = desc->logger}};
     weft_meter_init(&bus->bookkeeping, desc->allocator);
     bool created =
         weft_producers_create(&bus->producers, desc, (OwnCalls){weft_bus_cancel_due, own_cause});

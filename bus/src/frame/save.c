@@ -114,6 +114,7 @@ static void save_waiting(const Waiting *waiting, void *user) {
     unsigned at = waiting->source->origin == WEFT_FROM_CARRIED ? AT_CARRIED : AT_OWN;
     if (timer) item.when = timer_when(timer);
     if (queued) {
+        assert(timer);
         at = (unsigned)queue_of(timer);
         item.end = at == AT_TIME ? time_key(timer->end) : queued->due;
         item.serial = queued->serial;

@@ -67,6 +67,7 @@ static Digit next_digit(const Type *type, Digit at, uint64_t value) {
 
 // Whether two events with equal fields are the same in all else.
 static bool are_alike(Events a, Events b) {
+    assert(a.type && a.payloads && b.payloads);
     if (a.size != b.size || !describes(a.type, a.size)) return false;
     for (const weft_field *field = a.type->desc.fields; a.type->has_skipped && field->name; field++)
         if (field->kind == WEFT_SKIPPED &&

@@ -225,7 +225,7 @@ const char *printed_member(long) noexcept {
 
 // The fields that a type has found in itself.
 template <class T>
-class WEFT_HIDDEN_ Found : public FieldList<(bound_count<T>() > 1 ? bound_count<T>() : 1)> {
+class WEFT_HIDDEN_ Found : public FieldList<size_t(bound_count<T>() > 1 ? bound_count<T>() : 1)> {
     static constexpr int count = bound_count<T>();
 
   public:
