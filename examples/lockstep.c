@@ -126,7 +126,6 @@ static bool start(Peer *peer, int player, uint32_t threads) {
         weft_jobs_create(&(weft_jobs_desc){.threads = threads}, &peer->jobs))
         return false;
     weft_bus *bus = peer->bus;
-    weft_bus_hold_outside(bus, true); // A button that is pressed during a rollback waits.
     return !weft_register(bus, Button) && !weft_register(bus, Order) &&
            !weft_register(bus, Bounce) && !weft_bus_set_cosmetic(bus, weft_typeof(Button), true) &&
            !weft_listen(bus, press, .user = peer) &&

@@ -28,7 +28,6 @@ int main(void) {
     weft_register(bus, Explosion);
     weft_subscribe(bus, Explosion, .handler = hurt);
     weft_subscribe(bus, Explosion, .outlet = sounds);
-    weft_outlet_skip_resimulated(sounds, 8);
     weft_delay(weft_bus_writer(bus), weft_in_frames(5, 0), Explosion, .damage = 30);
     simulate(bus, 1);
 

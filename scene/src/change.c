@@ -122,12 +122,20 @@ static void spawn(const Change *change) {
     if (name) memcpy(name, change->name, strlen(change->name) + 1);
     Slot *slot = weft_slot_open(scene, request->layer, name);
     add_parts(change, slot);
+    if (scene->saved) weft_bus_resume_key_(scene->bus, WEFT_OBJECT_SPACE, slot->object, false);
     weft_send(scene->bus, weft_object_created, slot->object, request->tag, request->layer);
+}
+
+void weft_changes_silence(weft_scene *scene, weft_object object) {
+    if (scene->saved)
+        weft_bus_suspend_key_(scene->bus, WEFT_OBJECT_SPACE, object, scene);
+    else
+        weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, object);
 }
 
 static void destroy(weft_scene *scene, Slot *slot) {
     weft_send(scene->bus, weft_object_destroyed, slot->object, slot->layer);
-    weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, slot->object);
+    weft_changes_silence(scene, slot->object);
     weft_slot_close(scene, slot);
 }
 

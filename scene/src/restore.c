@@ -129,8 +129,11 @@ static void empty_scene(weft_scene *scene) {
     for (size_t i = 0; i < scene->slots.count; i++) {
         const Slot *slot = &scene->slots.at[i];
         if (slot->used && (i >= scene->incoming.count || scene->incoming.at[i] != slot->object))
-            weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, slot->object);
+            weft_changes_silence(scene, slot->object);
     }
+    for (size_t i = 0; scene->saved && i < scene->incoming.count; i++)
+        if (scene->incoming.at[i] != VACANT && !find_slot(scene, scene->incoming.at[i]))
+            weft_bus_resume_key_(scene->bus, WEFT_OBJECT_SPACE, scene->incoming.at[i], true);
     for (const Slot *slot = scene->slots.at; scene->slots.count; scene->slots.count--, slot++)
         if (slot->used && slot->name)
             scene->spare_names.at[scene->spare_names.count++] = slot->name;

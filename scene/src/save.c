@@ -67,5 +67,6 @@ weft_result weft_scene_save(const weft_scene *scene, void *buffer, size_t capaci
         return weft_bus_fail(scene->bus, WEFT_FULL, call, NULL,
                              "it needs %zu bytes, but the buffer has %zu", *size, capacity);
     put_number(&stream, hash_words(buffer, stream.at), SCENE_CHECKSUM_BYTES);
+    ((weft_scene *)scene)->saved = true;
     return WEFT_OK;
 }

@@ -54,6 +54,7 @@ weft_result weft_scene_destroy(weft_scene *scene) {
     weft_unsubscribe_owner(scene->bus, &scene->number);
     for (size_t i = 0; i < scene->slots.count; i++)
         weft_unsubscribe_key(scene->bus, WEFT_OBJECT_SPACE, scene->slots.at[i].object);
+    weft_bus_end_suspended_(scene->bus, scene);
     for (size_t i = 0; i < scene->stores.count; i++) {
         if (!scene->stores.at[i]) continue;
         weft_bus_need_type_(scene->bus, scene->stores.at[i]->type, NULL);

@@ -29,6 +29,7 @@ struct weft_scene {
     uint32_t number;
     weft_subscription requests;
     bool changing;
+    bool saved; // Ever, so that an object which is gone may come back.
     ARRAY(Slot) slots;
     uint32_t first_free;
     ARRAY(Store *) stores; // By type id.
@@ -67,6 +68,9 @@ void weft_slot_join(weft_scene *scene, Slot *slot, uint32_t type);
 void weft_slot_remove(weft_scene *scene, Slot *slot, uint32_t type, uint64_t id);
 
 // In change.c.
+
+/// Ends the subscriptions to an object that is going, or suspends them if it may come back.
+void weft_changes_silence(weft_scene *scene, weft_object object);
 
 /// Gives the scene a number that no other has, and with it the requests that carry that number.
 weft_result weft_changes_subscribe(weft_scene *scene, uint32_t number);

@@ -18,12 +18,12 @@ static void go_back(void) {
     CHECK_OK(weft_bus_rewind(bus, saved, size));
 }
 
-TEST(rewind, takes_ids_back_and_a_restore_does_not) {
+TEST(rewind, takes_ids_back_and_so_does_a_restore) {
     weft_bus_next_id(bus);
     save();
     CHECK_EQ(weft_bus_next_id(bus), 2);
     weft_bus_restore(bus, saved, size);
-    CHECK_EQ(weft_bus_next_id(bus), 3);
+    CHECK_EQ(weft_bus_next_id(bus), 2);
     go_back();
     CHECK_EQ(weft_bus_next_id(bus), 2);
 }
@@ -53,12 +53,27 @@ TEST(rewind, frames_are_simulated_again_up_to_the_farthest_that_has_been) {
     go_back();
     see_whether_again(4);
     CHECK_SEEN("0 0 0 1 1 1 1 0");
-    go_back();
-    weft_bus_end_resimulation(bus);
-    see_whether_again(1);
     weft_bus_restore(bus, saved, size);
     see_whether_again(1);
-    CHECK_SEEN("0 0");
+    go_back();
+    weft_bus_restore(bus, saved, size);
+    see_whether_again(6);
+    CHECK_SEEN("0 1 1 1 1 1 0");
+}
+
+TEST(rewind, frames_are_new_if_it_goes_further_than_256_or_the_state_is_another_buss) {
+    save();
+    for (int i = 0; i < 256; i++) end_frame();
+    go_back();
+    for (int i = 0; i < 255; i++) end_frame();
+    see_whether_again(2);
+    go_back();
+    see_whether_again(1);
+    rig_open(NULL);
+    end_frame();
+    go_back();
+    see_whether_again(1);
+    CHECK_SEEN("1 0 0 0");
 }
 
 static void rebuild(uint64_t frame, void *user) {
@@ -108,7 +123,6 @@ static void start_holding(void) {
     WATCH(Note);
     WATCH(Other);
     WATCH(Spark);
-    weft_bus_hold_outside(bus, true);
     save();
     end_frame();
     end_frame();
@@ -152,11 +166,65 @@ TEST(holding, a_full_budget_refuses_posts_and_loses_none_that_waited) {
     for (uint32_t i = 0; i < accepted; i++) CHECK_EQ(seen.values[i], i);
 }
 
+TEST(holding, a_discard_spares_what_waits_and_unregistering_does_not) {
+    start_holding();
+    go_back();
+    weft_post(bus, Note, 1);
+    weft_post(bus, Other, 2);
+    weft_publish(writer, Note, 3);
+    weft_bus_discard(bus, NULL);
+    weft_bus_discard(bus, weft_typeof(Other));
+    CHECK_OK(weft_bus_unregister(bus, weft_typeof(Other)));
+    CHECK_EQ(end_frame().discarded, 2);
+    end_frame();
+    end_frame();
+    CHECK_SEEN("1");
+}
+
+static void feed_note(void) {
+    weft_writer fed = weft_writer_feed(bus);
+    weft_publish(&fed, Note, 1);
+    weft_writer_end(&fed);
+}
+
+TEST(lost_posts, fail_each_run_of_their_frame_that_is_fed_none_of_their_type) {
+    weft_bus_set_cosmetic(bus, weft_typeof(Other), true);
+    save();
+    end_frame();
+    weft_post(bus, Note, 1);
+    weft_post(bus, Other, 2);
+    weft_dispatch(bus);
+    weft_post(bus, Note, 3);
+    end_frame();
+    for (int run = 0; run < 4; run++) {
+        go_back();
+        feed_note();
+        CHECK_OK(end_frame().result);
+        if (run % 2) feed_note();
+        CHECK_EQ(end_frame().result, run % 2 ? WEFT_OK : WEFT_DIVERGED);
+        if (run % 2 == 0) CHECK_LOGGED(WEFT_DIVERGED, "weft_end_frame", "Note");
+    }
+}
+
+TEST(lost_posts, are_not_those_from_before_the_save_or_of_a_frame_that_never_ended) {
+    save();
+    weft_post(bus, Note, 1);
+    weft_dispatch(bus);
+    save();
+    end_frame();
+    weft_post(bus, Note, 2);
+    weft_dispatch(bus);
+    for (int run = 0; run < 2; run++) {
+        go_back();
+        CHECK_OK(end_frame().result);
+        CHECK_OK(end_frame().result);
+    }
+}
+
 static weft_outlet *sounds;
 
-static void open_sounds(uint32_t frames) {
+static void open_sounds(void) {
     weft_outlet_create(bus, NULL, &sounds);
-    CHECK_OK(weft_outlet_skip_resimulated(sounds, frames));
     weft_subscribe(bus, Note, .outlet = sounds);
     weft_subscribe(bus, Spark, .outlet = sounds);
     weft_subscribe(bus, Alarm, .outlet = sounds);
@@ -172,7 +240,7 @@ static void play(const char *digits) {
 }
 
 TEST(repeats, a_frame_simulated_again_passes_only_what_no_run_of_it_had) {
-    open_sounds(2);
+    open_sounds();
     play("112"), play("3");
     CHECK_SEEN("1 1 2 3");
     go_back();
@@ -184,7 +252,7 @@ TEST(repeats, a_frame_simulated_again_passes_only_what_no_run_of_it_had) {
 }
 
 TEST(repeats, a_batch_is_told_apart_by_type_and_a_critical_event_always_passes) {
-    open_sounds(1);
+    open_sounds();
     for (int run = 0; run < 2; run++, go_back()) {
         weft_publish(writer, Spark, 1);
         weft_publish(writer, Alarm, 7);
@@ -193,22 +261,63 @@ TEST(repeats, a_batch_is_told_apart_by_type_and_a_critical_event_always_passes) 
     CHECK_SEEN("7 1 7 1");
 }
 
-TEST(repeats, a_new_match_a_retry_and_frames_too_far_back_pass_everything) {
-    open_sounds(1);
-    play("1");
-    go_back();
-    weft_bus_end_resimulation(bus);
+TEST(repeats, a_retry_and_frames_too_far_back_pass_everything) {
+    open_sounds();
     play("1");
     weft_bus_restore(bus, saved, size);
-    play("1"), play("1");
+    play("1");
+    for (int i = 0; i < 256; i++) end_frame();
     go_back();
     play("1");
-    CHECK_SEEN("1 1 1 1 1");
-    CHECK_EQ(weft_outlet_skip_resimulated(sounds, 4097), WEFT_INVALID);
+    CHECK_SEEN("1 1 1");
+}
+
+TEST(repeats, are_known_256_frames_back_in_a_long_run_that_stops_allocating) {
+    open_sounds();
+    size_t calls = 0;
+    for (int round = 0; round < 12; round++) {
+        if (round == 6) calls = heap.calls;
+        save();
+        for (int i = 0; i < 256; i++) play("123");
+        CHECK_EQ(seen.count, 3 * 256);
+        rig_take_seen();
+        go_back();
+        for (int i = 0; i < 256; i++) play("321");
+        CHECK_SEEN("");
+    }
+    CHECK_EQ(heap.calls, calls);
+}
+
+typedef struct Place {
+    float x, y;
+} Place;
+WEFT_DECLARE(Place);
+WEFT_DEFINE(Place, .fields = WEFT_FIELDS(Place, x, y));
+
+typedef struct Shot {
+    uint32_t id, idle;
+    Place at;
+} Shot;
+WEFT_DECLARE(Shot);
+WEFT_DEFINE(Shot, .fields = WEFT_FIELDS(Shot, id, idle, (Place, at)));
+
+TEST(repeats, go_by_the_fields_that_the_subscription_names) {
+    weft_register(bus, Shot);
+    open_sounds();
+    CHECK_OK(weft_subscribe(bus, Shot, .outlet = sounds, .same = "id, at"));
+    const Shot shots[] = {{1, 0, {0, 0}}, {1, 5, {0, 0}}, {2, 0, {0, 0}}, {1, 0, {0, 1}}};
+    for (size_t run = 0; run < 4; run++, go_back()) {
+        weft_writer_publish(writer, weft_typeof(Shot), &shots[run], sizeof *shots);
+        play("");
+    }
+    CHECK_SEEN("1 2 1");
+    CHECK_EQ(weft_subscribe(bus, Shot, .outlet = sounds, .same = "at.x,i"), WEFT_INVALID);
+    CHECK(strstr(last_message, "same names i,"));
+    CHECK_EQ(weft_subscribe(bus, Shot, .handler = note_down, .same = "id"), WEFT_INVALID);
 }
 
 TEST(repeats, what_a_muted_outlet_missed_comes_in_the_next_run) {
-    open_sounds(1);
+    open_sounds();
     weft_outlet_set_muted(sounds, true);
     play("1");
     weft_outlet_set_muted(sounds, false);
@@ -226,7 +335,7 @@ WEFT_DEFINE(Padded, .fields = WEFT_FIELDS(Padded, small, value));
 
 TEST(repeats, padding_makes_no_event_new) {
     weft_register(bus, Padded);
-    open_sounds(1);
+    open_sounds();
     weft_subscribe(bus, Padded, .outlet = sounds);
     for (int run = 0; run < 2; run++, go_back()) {
         Padded *padded = memset(weft_emplace(writer, Padded, sizeof *padded), run, sizeof *padded);

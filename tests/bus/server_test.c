@@ -51,7 +51,6 @@ TEST(outside_cap, events_that_are_held_go_on_counting_and_fed_ones_never_do) {
     unsigned char saved[256];
     size_t size;
     open_capped();
-    weft_bus_hold_outside(bus, true);
     weft_bus_save(bus, saved, sizeof saved, &size);
     end_frame();
     weft_bus_rewind(bus, saved, size);

@@ -22,6 +22,7 @@ static void hear_diagnostic(const weft_diagnostic *diagnostic, void *user) {
     const Game *game = user;
     // A save that runs out of memory is not made, so a starved machine may meet anything.
     if (game->machine.starved || diagnostic->code == WEFT_CARRIED) return;
+    if (game->misled && diagnostic->code == WEFT_DIVERGED) return;
     fail("step %u logged %s", game->step, diagnostic->message);
 }
 

@@ -116,6 +116,8 @@ struct Game {
     Listener listeners[LISTENERS];
     bool loading, allocations_fail, posts_unaccounted;
     bool nudged;
+    bool came_late; // It has skipped steps, so it lacks the subscriptions that they made.
+    bool misled;    // Some run of this step has had other input.
     uint64_t heard; // A sum over what the outlet gave in the last step.
 
     _Atomic(int64_t) accepted[ACCOUNTED]; // Since the world last took them over,

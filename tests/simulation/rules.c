@@ -22,6 +22,13 @@ typedef struct Owned {
     uint32_t token;
 } Owned;
 
+// It is sent to one object of the scene, which has subscribed to it.
+typedef struct Touch {
+    weft_object target;
+} Touch;
+WEFT_DECLARE(Touch);
+WEFT_DEFINE(Touch, .fields = WEFT_FIELDS(Touch, target), .key = WEFT_KEY(Touch, target, WEFT_OBJECT_SPACE));
+
 #define FIELDS(...)                                                                \
     .fields = (const weft_field[]) {                                               \
         WEFT_FIELD(Event, key), WEFT_FIELD(Event, value), WEFT_FIELD(Event, kind), \
@@ -248,7 +255,7 @@ static void act(Game *game, weft_writer *writer) {
     } else if (choice == 5) {
         run_jobs(game, writer, dice, 3, 1);
     } else if (choice == 6) {
-        absorb(game, weft_bus_next_id(game->bus) * !has(game, RESTORES));
+        absorb(game, weft_bus_next_id(game->bus));
     } else if (choice < 13) {
         publish_something(game, writer, &dice);
     }
@@ -270,12 +277,23 @@ static weft_verdict on_event(const Event *event, weft_writer *writer, void *user
 }
 WEFT_HANDLER(Event, on_event);
 
+static weft_verdict on_touch(const weft_event *event, weft_writer *writer, void *user) {
+    (void)writer;
+    absorb(user, weft_payload(event, Touch)->target);
+    return WEFT_HANDLED;
+}
+
+static void listen_to_object(Game *game, weft_object object) {
+    weft_subscribe(game->bus, Touch, .handler = on_touch, .user = game, .key = object);
+}
+
 static weft_verdict on_object(const weft_event *event, weft_writer *writer, void *user) {
     Game *game = user;
     weft_object object = *(const weft_object *)weft_event_payload(event, NULL);
     const Event *part = weft_object_first(game->scene, object, weft_typeof(Event)).value;
     absorb(game, object);
     if (part) absorb_event(game, part);
+    if (weft_event_type(game->bus, event)->id_ == weft_typeof(weft_object_created)->id_) listen_to_object(game, object);
     act(game, writer);
     return WEFT_HANDLED;
 }
@@ -390,6 +408,11 @@ void rules_after_load(Game *game) {
         set_listening(game, number, game->world.listening >> number & 1);
     remove_type(game, game->world.swapped ? EARLY : LATE);
     set_gate(game, game->world.gated);
+    weft_view objects = game->scene ? weft_scene_layer(game->scene, 0) : (weft_view){0};
+    for (size_t i = 0; game->came_late && i < objects.count; i++) {
+        weft_unsubscribe_key(game->bus, WEFT_OBJECT_SPACE, objects.objects[i]);
+        listen_to_object(game, objects.objects[i]);
+    }
     game->loading = false;
 }
 
@@ -447,12 +470,12 @@ void rules_begin(Game *game) {
         REQUIRE(!weft_reader_create(bus, &types[SCORE], &readers[i], &game->readers[i]));
     if (has(game, OUTLETS)) {
         REQUIRE(!weft_outlet_create(bus, NULL, &game->outlet));
-        REQUIRE(!weft_outlet_skip_resimulated(game->outlet, STEPS));
         REQUIRE(!weft_bus_subscribe(bus, &types[SOUND],
                                     &(weft_subscription_desc){.outlet = game->outlet}));
     }
     if (has(game, SCENE)) {
         REQUIRE(!weft_scene_create(bus, &game->scene));
+        REQUIRE(!weft_register(bus, Touch));
         REQUIRE(!weft_scene_register(game->scene, weft_typeof(Event)));
         REQUIRE(!weft_subscribe_categories(bus, WEFT_CATEGORY_OBJECT, .handler = on_object,
                                            .user = game));
@@ -492,6 +515,8 @@ static void play_phase(Game *game) {
     uint64_t dice = mix(game->world.hash, game->step);
     for (size_t i = 0; has(game, READERS) && i < READER_COUNT; i++)
         if (roll(&dice, 3)) take_events(game, game->readers[i]);
+    weft_view objects = game->scene ? weft_scene_layer(game->scene, 0) : (weft_view){0};
+    if (objects.count) weft_send(game->bus, Touch, objects.objects[roll(&dice, (uint32_t)objects.count)]);
     bool spike = has(game, SPIKES) && !roll(&dice, 24);
     run_jobs(game, writer, dice, spike ? (game->machine.starved ? 9000 : 600) : roll(&dice, 12), 0);
     for (uint32_t i = roll(&dice, 4); i--; absorb(game, i)) act(game, writer);

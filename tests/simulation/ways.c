@@ -104,6 +104,7 @@ static void write_checkpoint(weft_recorder *recorder, Snapshot *snapshot) {
 
 static void seek(Game *game, weft_replay *replay, uint64_t frame) {
     weft_checkpoint checkpoint;
+    game->came_late = true;
     rules_before_load(game);
     REQUIRE(!weft_replay_seek(replay, frame, &checkpoint));
     Snapshot snapshot = *(const Snapshot *)checkpoint.bytes;
@@ -130,9 +131,9 @@ static void play_with_rollback(Script script, Machine machine, const Course *pla
         if (step % 8 == 0) write_checkpoint(recorder, &history[step]);
         uint32_t guess = rewinds && !roll(&dice, 6) ? 1 + roll(&dice, 100) : 0;
         if (guess && first_wrong == STEPS) first_wrong = step;
+        game->misled = misled[step] |= first_wrong != STEPS;
         rules_step(game, guess);
         heard[step] += game->heard;
-        misled[step] |= first_wrong != STEPS;
         if (first_wrong == STEPS) check_step(game, plain, way);
         bool must = first_wrong != STEPS && game->step == STEPS;
         if (!must && (!rewinds || roll(&dice, 4))) continue;
@@ -187,6 +188,7 @@ static void play_on_new_buses(Script script, uint64_t dice, const Course *plain)
         REQUIRE(take_snapshot(game, &snapshot));
         game_close(game);
         game = game_open(script, roll_machine(&dice));
+        game->came_late = true;
         REQUIRE(rewind_to(game, &snapshot));
     }
     free_snapshot(&snapshot);

@@ -29,7 +29,6 @@ bool sync_test_start(SyncTest *test, Game *game, uint64_t frames) {
     test->game = game;
     test->frames = frames;
     test->first_frame = weft_bus_frame(game->bus);
-    weft_bus_hold_outside(game->bus, true);
     weft_observer_desc observer = {.event = note_input, .user = test, .owner = test};
     return weft_bus_observe(game->bus, &observer) == WEFT_OK;
 }

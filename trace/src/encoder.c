@@ -294,7 +294,8 @@ static void end_in_save(uint64_t checksum, void *user) {
         end_part(encoder, (PartHeader){.ending = ENDS_IN_SAVE, .state = checksum});
 }
 
-static void end_in_restore(void *encoder) {
+static void end_in_restore(const weft_past_ *past, void *encoder) {
+    (void)past;
     end_part(encoder, (PartHeader){.ending = ENDS_IN_RESTORE});
     ((Encoder *)encoder)->eventful = false;
 }

@@ -45,13 +45,21 @@ static void rewind_hash(const weft_past_ *past, void *user) {
         start_afresh(hasher);
 }
 
+// It keeps its `start`, since a rewind may undo the restore.
+static void restore_hash(const weft_past_ *past, void *user) {
+    weft_hasher *hasher = user;
+    uint64_t start = hasher->start;
+    rewind_hash(past, hasher);
+    hasher->start = start;
+}
+
 static void cut_hasher(weft_tether_ *tether) {
     weft_hasher_destroy((weft_hasher *)tether);
 }
 
 weft_result weft_hasher_create(weft_bus *bus, weft_hasher **hasher) {
     static const weft_witness_ witness = {
-        .digests = take_digests, .note = note_hash, .rewound = rewind_hash};
+        .digests = take_digests, .note = note_hash, .restored = restore_hash, .rewound = rewind_hash};
     weft_hasher *made = *hasher =
         weft_life_begin(bus, sizeof *made, cut_hasher, "weft_hasher_create");
     if (!made) return WEFT_NO_MEMORY;

@@ -165,7 +165,7 @@ static weft_result enter_checkpoint(weft_replay *replay, const Part *part, const
         weft_free(allocator, copy, size);
         return result;
     }
-    weft_bus_end_resimulation(replay->life.bus);
+    weft_bus_forget_future_(replay->life.bus);
     weft_free(allocator, replay->checkpoint, replay->checkpoint_bytes);
     replay->checkpoint = size ? memcpy(copy, stream.in + stream.at, size) : NULL;
     replay->checkpoint_bytes = size;

@@ -3,6 +3,8 @@
 // Fill one with `weft_subscribe(bus, T, .outlet = outlet)`. A full outlet drops the new event and
 // never stalls the bus, but the newest event of a critical type or a `latest` subscription always
 // arrives, even if the subscription has ended since. What arrives is in the order of delivery.
+//
+// From a frame that is simulated again, an outlet passes only what no earlier run of that frame gave it. Critical types and `latest` subscriptions always pass.
 #ifndef WEFT_OUTLET_H
 #define WEFT_OUTLET_H
 
@@ -43,12 +45,6 @@ WEFT_API uint64_t weft_outlet_dropped(const weft_outlet *outlet);
 /// Keeps all but critical events from the outlet.
 /// Thread: the bus thread.
 WEFT_API void weft_outlet_set_muted(weft_outlet *outlet, bool muted);
-
-/// For a game that rewinds by up to `frames`, which may be zero and at most 4096. From a frame that
-/// is simulated again, the outlet then passes only the events that no earlier run of that frame
-/// gave it, going by their type and listed fields. Critical types and `latest` subscriptions always
-/// pass. Thread: the bus thread. Errors: WEFT_INVALID, WEFT_NO_MEMORY.
-WEFT_API weft_result weft_outlet_skip_resimulated(weft_outlet *outlet, uint32_t frames);
 
 WEFT_END_C
 #endif

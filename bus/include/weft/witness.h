@@ -84,7 +84,7 @@ typedef struct weft_witness_ {
     void (*arrival)(const weft_arrival_ *arrival, void *user);
     weft_note_ (*note)(void *user);
     void (*saved)(uint64_t checksum, void *user);
-    void (*restored)(void *user);
+    void (*restored)(const weft_past_ *past, void *user);
     void (*rewound)(const weft_past_ *past, void *user);
 } weft_witness_;
 
@@ -136,7 +136,7 @@ typedef struct weft_feeder_ {
     bool (*admits)(const weft_type *type, bool fed, void *user);
     void (*refused)(const weft_event *event, void *user);
     // Before each of the game's dispatches, of which `last` ends the frame. It may feed, and make
-    // dispatches of its own. Returns what the game's is to admit, in place of `admits`.
+    // dispatches of its own. Returns what the game's is to admit, in place of `admits`. It may be NULL.
     unsigned (*prepare)(unsigned admits, bool last, const char *call, void *user);
 } weft_feeder_;
 

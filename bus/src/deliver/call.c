@@ -30,7 +30,7 @@ weft_verdict weft_call_outlet(const weft_event *event, weft_writer *writer, void
     const Delivery *at = ((const Dispatcher *)writer)->current;
     const OutletListener *listener = as_outlet_listener(at->calling);
     if (!(at->source->flags & FROM_FEEDER) || !at->calling->audience->type->desc.for_outlets_)
-        weft_outlet_push(listener->outlet, listener->latest, event);
+        weft_outlet_push(listener, event);
     return WEFT_IGNORED;
 }
 
@@ -103,6 +103,5 @@ void weft_call_outlets(const Audience *audience, const weft_event *event) {
     for (size_t i = 0; i < 2; i++)
         FOR_SUBSCRIBERS (at, lists[i], REMOVED)
             if (at->role == ROLE_OUTLET)
-                weft_outlet_push(as_outlet_listener(at)->outlet, as_outlet_listener(at)->latest,
-                                 event);
+                weft_outlet_push(as_outlet_listener(at), event);
 }

@@ -120,6 +120,7 @@ typedef struct Outlets {
     weft_outlet *first;
     const Types *types;
     const Simulation *now;
+    const Horizon *horizon;
     const weft_allocator *allocator;
     Reporter *reporter;
 } Outlets;

@@ -26,21 +26,24 @@ static void rotate_up(Subscriber *node) {
     adopt(node, !side, parent);
 }
 
-// The last subscriber whose rank is at least this, or NULL.
-static Subscriber *last_at_least(Subscriber *first, int64_t rank) {
-    if (first->rank < rank) return NULL;
+static bool precedes(const Subscriber *a, const Subscriber *b) {
+    return a->rank != b->rank ? a->rank > b->rank : a->serial < b->serial;
+}
+
+static Subscriber *last_before(Subscriber *first, const Subscriber *added) {
+    if (!precedes(first, added)) return NULL;
     Subscriber *at = first->previous, *found = first;
-    if (at->rank >= rank) return at;
+    if (precedes(at, added)) return at;
     while (at->parent) at = at->parent;
-    for (; at; at = at->children[at->rank >= rank])
-        if (at->rank >= rank) found = at;
+    for (; at; at = at->children[precedes(at, added)])
+        if (precedes(at, added)) found = at;
     return found;
 }
 
 Subscriber *weft_list_add(Subscriber *first, Subscriber *added) {
     added->parent = added->children[EARLIER] = added->children[LATER] = added->next = NULL;
     if (!first) return added->previous = added;
-    Subscriber *previous = last_at_least(first, added->rank);
+    Subscriber *previous = last_before(first, added);
     Subscriber *next = added->next = previous ? previous->next : first;
     added->previous = previous ? previous : first->previous;
     (next ? next : first)->previous = added;

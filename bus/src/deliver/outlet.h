@@ -17,8 +17,8 @@
 
 #include "../../include/weft/outlet.h"
 #include "../base/triple.h"
+#include "../types/ledger.h"
 #include "dispatcher.h"
-#include "outlet_history.h"
 
 enum { BELL_QUIET, BELL_SLEEPING, BELL_WOKEN };
 
@@ -57,7 +57,7 @@ struct weft_outlet {
     _Atomic(uint64_t) overflows;
     _Alignas(CACHE_LINE) uint64_t known_head;
     bool muted;
-    OutletHistory history;
+    Ledger passed;
     weft_outlet *next, *previous;
     Latest *first_ended, *last_ended; // Those that the receiver may still need.
     size_t ended_count;

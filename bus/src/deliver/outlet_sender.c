@@ -21,18 +21,20 @@ static bool push_ring(weft_outlet *outlet, const Type *type, const weft_event *e
     return true;
 }
 
-void weft_outlet_push(weft_outlet *outlet, Latest *latest, const weft_event *event) {
+void weft_outlet_push(const OutletListener *listener, const weft_event *event) {
+    weft_outlet *outlet = listener->outlet;
+    Latest *latest = listener->latest;
     const Type *type = outlet->home->types->by_id[event->type_];
     if (outlet->muted && !type->desc.critical) return;
     const Outlets *home = outlet->home;
-    bool once = outlet->history.count && !latest;
-    uint64_t key = once ? weft_history_key(type, event) : 0;
-    if (once && weft_history_repeats(&outlet->history, home->now->step, key)) return;
+    bool once = home->horizon->saved && !latest;
+    uint64_t key = once ? weft_sameness_key(&listener->same, type, event) : 0;
+    if (once && weft_ledger_close(&outlet->passed, home->now, key)) return;
     if (!push_ring(outlet, type, event) && !(latest && weft_latest_push(outlet, latest, event))) {
         count_drop(outlet);
         return;
     }
-    if (once && !weft_history_add(&outlet->history, home->allocator, home->now->step, key))
+    if (once && !weft_ledger_add(&outlet->passed, home->allocator, home->now, home->horizon, key))
         weft_fail(home->reporter, WEFT_NO_MEMORY, "weft_dispatch", type->desc.name,
                   "the allocator failed, so an outlet may pass this event again after a rewind");
     uint32_t bell = load_seq_cst(&outlet->bell);
@@ -70,30 +72,28 @@ void weft_outlet_close(weft_outlet *outlet) {
     *(outlet->previous ? &outlet->previous->next : &outlets->first) = outlet->next;
     if (outlet->next) outlet->next->previous = outlet->previous;
     weft_latests_destroy(outlet);
-    weft_history_destroy(&outlet->history, outlets->allocator);
+    weft_ledger_free(&outlet->passed, outlets->allocator);
     weft_free(outlets->allocator, outlet->ring, outlet->capacity);
     weft_free(outlets->allocator, outlet, sizeof *outlet);
 }
 
-void weft_outlets_go_back(Outlets *outlets, bool forgets) {
+bool weft_outlets_reopen(Outlets *outlets) {
+    bool opened = true;
     for (weft_outlet *outlet = outlets->first; outlet; outlet = outlet->next)
-        (forgets ? weft_history_forget : weft_history_rewind)(&outlet->history, outlets->now->step);
+        opened &= weft_ledger_reopen(&outlet->passed, outlets->allocator, outlets->now);
+    return opened;
+}
+
+void weft_outlets_catch_up(Outlets *outlets) {
+    for (weft_outlet *outlet = outlets->first; outlet; outlet = outlet->next)
+        map_clear(&outlet->passed.open);
+}
+
+void weft_outlets_forget(Outlets *outlets) {
+    for (weft_outlet *outlet = outlets->first; outlet; outlet = outlet->next)
+        weft_ledger_clear(&outlet->passed);
 }
 
 void weft_outlet_set_muted(weft_outlet *outlet, bool muted) {
     outlet->muted = muted;
-}
-
-weft_result weft_outlet_skip_resimulated(weft_outlet *outlet, uint32_t frames) {
-    const char *call = "weft_outlet_skip_resimulated";
-    const Outlets *home = outlet->home;
-    if (frames > MOST_ROLLBACK_FRAMES)
-        return weft_fail(home->reporter, WEFT_INVALID, call, NULL, "frames is past %d",
-                         MOST_ROLLBACK_FRAMES);
-    OutletHistory fresh = {0};
-    if (!weft_history_create(&fresh, home->allocator, frames))
-        return weft_fail_plainly(home->reporter, WEFT_NO_MEMORY, call, NULL);
-    weft_history_destroy(&outlet->history, home->allocator);
-    outlet->history = fresh;
-    return WEFT_OK;
 }

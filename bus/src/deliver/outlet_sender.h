@@ -10,8 +10,10 @@ weft_result weft_outlet_open(Outlets *outlets, weft_bus *bus, const weft_outlet_
 /// Frees an outlet that has no subscriptions.
 void weft_outlet_close(weft_outlet *outlet);
 
-/// `latest` is NULL for an event that may be dropped.
-void weft_outlet_push(weft_outlet *outlet, Latest *latest, const weft_event *event);
+void weft_outlet_push(const OutletListener *listener, const weft_event *event);
 
-/// After a rewind. With `forgets`, the frames from here on count as new.
-void weft_outlets_go_back(Outlets *outlets, bool forgets);
+// What the outlets have passed: after a rewind, once the game is past all that it had run before,
+// and when the frames from here on are new. The first returns false if memory ran out.
+bool weft_outlets_reopen(Outlets *outlets);
+void weft_outlets_catch_up(Outlets *outlets);
+void weft_outlets_forget(Outlets *outlets);

@@ -13,6 +13,7 @@ static const char *objection_to_subscription(const Dispatcher *dispatcher, const
     if (desc->span_handler && !(type && type->desc.batched))
         return "a span handler needs a batched type";
     if (desc->latest && !desc->outlet) return "latest needs an outlet";
+    if (desc->same && !(desc->outlet && type)) return "same needs an outlet and a type";
     if (desc->outlet && desc->outlet->home != &dispatcher->outlets)
         return "the outlet belongs to another bus";
     if (!desc->keyed && !desc->key) return NULL;
@@ -74,6 +75,9 @@ weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type
                      .keyed = desc->keyed || desc->key},
         .outlet = desc->outlet,
         .wants_latest = desc->latest};
+    const char *unknown = known && desc->same ? weft_sameness_read(&model.same, &known->desc, desc->same) : NULL;
+    if (unknown)
+        return weft_fail(reporter, WEFT_INVALID, call, name, "same names %.*s, which is no field", (int)strcspn(unknown, ", "), unknown);
     if (desc->span_handler) model.listener.subscriber.span_handler = desc->span_handler;
     return weft_subscriber_add(dispatcher, &model.listener.subscriber, desc->id, call);
 }

@@ -10,7 +10,7 @@
 #include "../../include/weft/release.h"
 #include "../base/map.h"
 #include "../base/spares.h"
-#include "../types/type.h"
+#include "sameness.h"
 
 #define REMOVED UINT64_MAX
 
@@ -65,6 +65,15 @@ typedef struct weft_subscriber_ {
     Links by_owner, by_type;
 } Subscriber;
 
+/// A listener for the key of an object that is gone, but that a rewind may bring back. It is in no
+/// list, and a walk takes it for one that has ended. It can still be found, and ended.
+typedef struct Suspension {
+    const void *by; // NULL unless it is suspended.
+    uint64_t serial, since;
+    Links by_age;
+    bool superseded; // Its key has gone to another object.
+} Suspension;
+
 /// One that gets events. For categories it has no audience, and owns a copy of itself in the list
 /// of each type that matches.
 typedef struct Listener {
@@ -73,6 +82,7 @@ typedef struct Listener {
     const char *name;
     uint64_t categories, key;
     Links by_key;
+    Suspension suspension;
     uint16_t agent; // Zero until it is first needed, and WEFT_AGENTS_ if the table was full.
     bool keyed;
 } Listener;
@@ -82,6 +92,7 @@ typedef struct OutletListener {
     weft_outlet *outlet;
     struct Latest *latest;
     Links by_outlet;
+    Sameness same;
     bool wants_latest;
 } OutletListener;
 
@@ -121,6 +132,8 @@ typedef struct Subscriptions {
     uint64_t serial;
     uint64_t first_id; // An id is this plus a serial number, so those of two buses are far apart.
     Subscriber *first_ended, *last_ended; // A queue of those that have yet to be finished with.
+    Subscriber *oldest_suspended, *newest_suspended;
+    uint64_t age; // In new frames. It may stand still while none is suspended.
     Spares spares[ROLES];
     bool closed; // The bus is being destroyed.
     struct {

@@ -135,12 +135,28 @@ static void attach(Dispatcher *dispatcher, Subscriber *subscriber) {
     change_list(dispatcher, subscriber, true);
 }
 
+static Suspension *suspension_of(const Subscriber *subscriber) {
+    return &as_listener(subscriber)->suspension;
+}
+
+static void lift_suspension(Subscriptions *all, Subscriber *subscriber) {
+    Suspension *suspension = suspension_of(subscriber);
+    Links links = suspension->by_age;
+    *(links.previous ? &suspension_of(links.previous)->by_age.next : &all->oldest_suspended) = links.next;
+    *(links.next ? &suspension_of(links.next)->by_age.previous : &all->newest_suspended) = links.previous;
+    subscriber->serial = suspension->serial;
+    suspension->by = NULL;
+}
+
 #define STALE(all, id) (all)->stale[(id) % (sizeof(all)->stale / sizeof *(all)->stale)]
 
 static void detach(Dispatcher *dispatcher, Subscriber *subscriber) {
     Subscriptions *all = &dispatcher->subscriptions;
+    if (is_keyed(subscriber) && suspension_of(subscriber)->by)
+        lift_suspension(all, subscriber);
+    else
+        change_list(dispatcher, subscriber, false);
     assert(subscriber->serial != REMOVED);
-    change_list(dispatcher, subscriber, false);
     unchain(&all->index, subscriber);
     const OutletListener *to_outlet =
         subscriber->role == ROLE_OUTLET ? as_outlet_listener(subscriber) : NULL;
@@ -234,17 +250,74 @@ size_t weft_subscriptions_end_all(Dispatcher *dispatcher, Chain chain, const voi
     return count;
 }
 
+// Keys of two spaces can share a word.
+#define FOR_KEY(at, all, key_space, key)                                                     \
+    for (Subscriber *at = newest_in(all, CHAIN_KEY, word_for_key(key_space, key)); at;       \
+         (at) = as_listener(at)->by_key.next)                                            \
+        if (strcmp((at)->audience->type->desc.key.space, key_space) == 0)
+
 size_t weft_subscriptions_end_key(Dispatcher *dispatcher, const char *space, uint64_t key) {
     size_t count = 0;
-    Subscriber *at =
-        space ? newest_in(&dispatcher->subscriptions, CHAIN_KEY, word_for_key(space, key)) : NULL;
-    for (; at; at = as_listener(at)->by_key.next) {
-        // Keys of two spaces can share a word.
-        if (strcmp(at->audience->type->desc.key.space, space) != 0) continue;
+    if (!space) return 0;
+    FOR_KEY (at, &dispatcher->subscriptions, space, key) {
         detach(dispatcher, at);
         count++;
     }
     return count;
+}
+
+void weft_subscriptions_suspend(Dispatcher *dispatcher, const char *space, uint64_t key,
+                                const void *by) {
+    Subscriptions *all = &dispatcher->subscriptions;
+    FOR_KEY (at, all, space, key) {
+        if (suspension_of(at)->by) continue;
+        change_list(dispatcher, at, false);
+        Subscriber *newest = all->newest_suspended;
+        *suspension_of(at) = (Suspension){by, at->serial, all->age, {.previous = newest}, false};
+        *(newest ? &suspension_of(newest)->by_age.next : &all->oldest_suspended) = at;
+        all->newest_suspended = at;
+        at->serial = REMOVED;
+    }
+}
+
+// The type may have come to own memory, or its command to have another handler.
+static bool may_resume(const Subscriber *subscriber) {
+    const Type *type = subscriber->audience->type;
+    return subscriber->role == ROLE_OUTLET ? !type->owning
+                                           : !type->desc.command || !has_handler(subscriber->audience);
+}
+
+void weft_subscriptions_resume(Dispatcher *dispatcher, const char *space, uint64_t key,
+                               bool resumes) {
+    Subscriptions *all = &dispatcher->subscriptions;
+    if (!all->oldest_suspended) return;
+    FOR_KEY (at, all, space, key) {
+        Suspension *suspension = suspension_of(at);
+        suspension->superseded |= !resumes;
+        if (!suspension->by || suspension->superseded || !may_resume(at)) continue;
+        if (!map_make_room(dispatcher->allocator, &all->by_key, 1)) {
+            weft_fail_plainly(&dispatcher->counts->reporter, WEFT_NO_MEMORY, "weft_scene_restore",
+                              at->audience->type->desc.name);
+            continue;
+        }
+        lift_suspension(all, at);
+        change_list(dispatcher, at, true);
+    }
+}
+
+void weft_subscriptions_end_suspended(Dispatcher *dispatcher, const void *by) {
+    for (Subscriber *at = dispatcher->subscriptions.oldest_suspended; at;
+         at = suspension_of(at)->by_age.next)
+        if (suspension_of(at)->by == by) detach(dispatcher, at);
+}
+
+bool weft_subscriptions_age(Dispatcher *dispatcher) {
+    Subscriptions *all = &dispatcher->subscriptions;
+    bool any = false;
+    all->age++;
+    for (Subscriber *at; (at = all->oldest_suspended) && all->age - suspension_of(at)->since > ROLLBACK_STEPS; any = true)
+        detach(dispatcher, at);
+    return any;
 }
 
 void weft_subscriptions_close(Dispatcher *dispatcher, bool (*wanted)(const Subscriber *)) {

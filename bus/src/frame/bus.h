@@ -5,6 +5,7 @@
 
 #include "../deliver/dispatcher.h"
 #include "../order/loaded.h"
+#include "../types/ledger.h"
 
 struct weft_bus {
     Producers producers;
@@ -13,8 +14,8 @@ struct weft_bus {
     _Alignas(CACHE_LINE) Simulation now;
     uint32_t max_waves;
     uint32_t frames_since_trim;
-    uint64_t first_new_step; // The steps before it have been run before, if a rewind led to them.
-    bool holds_outside;      // While they are run again.
+    Horizon horizon;
+    Ledger posts; // The types of the simulation that came from outside.
     Gate gate;
     weft_waker waker;       // What weft_bus_wait arms,
     _Atomic(uint32_t) bell; // and how often a producer has called it.

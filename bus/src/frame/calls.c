@@ -10,7 +10,7 @@
 #include "../deliver/subscription.h"
 #include "../deliver/watch.h"
 #include "../types/described.h"
-#include "call.h"
+#include "again.h"
 
 weft_result weft_bus_listen_(weft_bus *bus, const weft_type *type, const weft_loops_ *loops,
                              const weft_subscription_desc *desc) {
@@ -69,12 +69,26 @@ size_t weft_unsubscribe_key(weft_bus *bus, const char *space, uint64_t key) {
     return count;
 }
 
+void weft_bus_suspend_key_(weft_bus *bus, const char *space, uint64_t key, const void *by) {
+    weft_subscriptions_suspend(&bus->dispatcher, space, key, by);
+}
+
+void weft_bus_resume_key_(weft_bus *bus, const char *space, uint64_t key, bool resumes) {
+    weft_subscriptions_resume(&bus->dispatcher, space, key, resumes);
+}
+
+void weft_bus_end_suspended_(weft_bus *bus, const void *by) {
+    Call call = begin_call(bus, "weft_scene_destroy");
+    weft_subscriptions_end_suspended(&bus->dispatcher, by);
+    end_call(call, WEFT_OK);
+}
+
 weft_result weft_bus_discard(weft_bus *bus, const weft_type *type) {
     Call call = begin_call(bus, "weft_bus_discard");
     const Type *only = type ? find_or_fail(call, type) : NULL;
     if (type && !only) return end_call(call, WEFT_UNREGISTERED);
     bus->now.has_acted |= bus->now.dispatch && !bus->dispatcher.depth && !(only && only->cosmetic);
-    weft_bus_mark_discarded(bus, only);
+    weft_bus_mark_discarded(bus, only, holds_outside(bus));
     return end_call(call, WEFT_OK);
 }
 

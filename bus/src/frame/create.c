@@ -25,6 +25,7 @@ static void free_bus(weft_bus *bus) {
     weft_dispatcher_destroy(&bus->dispatcher);
     weft_loaded_destroy(&bus->loaded);
     weft_order_destroy(&bus->order);
+    weft_ledger_free(&bus->posts, &bus->bookkeeping.allocator);
     array_free(&bus->bookkeeping.allocator, &bus->counts.by_id);
     assert(bus->bookkeeping.used_bytes == 0);
     weft_producers_destroy(&bus->producers, &allocator);
@@ -51,7 +52,7 @@ static weft_bus *make_bus(const weft_bus_desc *desc) {
     weft_dispatcher_init(
         &bus->dispatcher,
         weft_writer_begin((weft_fork){.bus_ = bus, .id_ = FORK_BUS}, FIRST_OWN_BLOCK),
-        &bus->order.wave, &bus->now, &bus->counts, metered);
+        &bus->order.wave, &bus->now, &bus->horizon, &bus->counts, metered);
     weft_bus_route_delays(bus);
     if (!created) free_bus(bus);
     return created ? bus : NULL;

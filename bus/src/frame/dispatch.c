@@ -5,7 +5,7 @@
 #include "../deliver/setup.h"
 #include "../deliver/watch.h"
 #include "../deliver/waves.h"
-#include "call.h"
+#include "again.h"
 #include "outside.h"
 
 static const char *first_type_name(const weft_bus *bus, Records records) {
@@ -149,10 +149,8 @@ weft_result weft_bus_dispatch_some_(weft_bus *bus, unsigned kinds, const char *n
 static weft_result dispatch_for_game(Call call, unsigned kinds, bool last) {
     weft_bus *bus = call.bus;
     const weft_feeder_ *feeder = bus->gate.feeder;
-    if (feeder)
-        kinds = feeder->prepare(kinds, last, call.name, bus->gate.feeder_user);
-    else if (bus->holds_outside && bus->now.step < bus->first_new_step)
-        kinds &= ~(unsigned)WEFT_ADMIT_POSTS_;
+    if (feeder && feeder->prepare) kinds = feeder->prepare(kinds, last, call.name, bus->gate.feeder_user);
+    if (holds_outside(bus)) kinds &= ~(unsigned)WEFT_ADMIT_POSTS_;
     weft_result result = run_dispatch(call, kinds);
     bus->now.has_acted = false;
     return result;
@@ -168,6 +166,7 @@ static NOINLINE void trim_bus(weft_bus *bus) {
     bus->frames_since_trim = 0;
     weft_order_trim(&bus->order);
     weft_loaded_trim(&bus->loaded);
+    weft_ledger_trim(&bus->posts, &bus->bookkeeping.allocator, step_reached(&bus->now, &bus->horizon));
     weft_dispatcher_trim(&bus->dispatcher);
 }
 
@@ -181,6 +180,7 @@ static weft_report finish_frame(Call call, unsigned kinds, double dt) {
     if (refusal) return (weft_report){.result = end_call(call, refusal)};
     now->dt = dt;
     dispatch_for_game(call, kinds, true);
+    if (bus->posts.open.count) weft_again_check_frame(call);
     weft_report report = weft_reporter_end_frame(reporter_of(bus));
     now->dispatch = now->indexes[0] = now->indexes[1] = 0;
     now->frame++;
@@ -191,6 +191,7 @@ static weft_report finish_frame(Call call, unsigned kinds, double dt) {
         weft_timers_age_causes(&bus->order.timers, now->frame);
         weft_readers_age_causes(&bus->dispatcher);
     }
+    if (bus->horizon.saved || bus->dispatcher.subscriptions.oldest_suspended) weft_again_pass_frame(bus);
     if (++bus->frames_since_trim == TRIM_FRAMES) trim_bus(bus);
     end_call(call, WEFT_OK);
     return report;

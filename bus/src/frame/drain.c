@@ -7,9 +7,9 @@
 #include "../deliver/subscription.h"
 #include "../order/waiting.h"
 
-void weft_bus_mark_discarded(weft_bus *bus, const Type *only) {
+void weft_bus_mark_discarded(weft_bus *bus, const Type *only, bool spares_posts) {
     weft_writer_flush(writer_of(bus));
-    weft_waiting_discard(&bus->order, only, dispatcher_rest(&bus->dispatcher));
+    weft_waiting_discard(&bus->order, only, spares_posts, dispatcher_rest(&bus->dispatcher));
     weft_batches_discard(&bus->dispatcher, only);
     weft_readers_discard(&bus->dispatcher, only);
 }
@@ -41,7 +41,7 @@ static void release_discarded(weft_bus *bus) {
 static void hand_hook_on(weft_bus *bus, Audience *audience) {
     if (!audience->hooks) {
         weft_producers_set_ownership(&bus->producers, audience->type, OWNED_BY_NOBODY);
-        weft_bus_mark_discarded(bus, audience->type);
+        weft_bus_mark_discarded(bus, audience->type, false);
         release_discarded(bus);
     }
     audience_choose_release(audience);

@@ -9,7 +9,7 @@
 #include "bus.h"
 
 /// Discards what waits of a type, or with NULL of all, wherever that is. It needs no memory.
-void weft_bus_mark_discarded(weft_bus *bus, const Type *only);
+void weft_bus_mark_discarded(weft_bus *bus, const Type *only, bool spares_posts);
 
 /// Releases all that the wave has delivered or skipped, in its order.
 void weft_bus_release_wave(weft_bus *bus);

@@ -6,7 +6,7 @@
 
 #include "../deliver/watch.h"
 #include "../order/waiting.h"
-#include "call.h"
+#include "again.h"
 
 #define FOR_OUTSIDE_RECORDS(record, stretch, bus) \
     FOR_STRETCHES (stretch, &(bus)->order.wave)   \
@@ -65,6 +65,7 @@ void weft_bus_admit_outside(weft_bus *bus) {
     if (bus->gate.feeder) show_refused(bus);
     if (bus->gate.feeder || bus->gate.admits)
         weft_gate_filter(&bus->gate, &order->wave, order->types, order->counts);
+    if (bus->horizon.saved) weft_again_note_outside(bus);
     if (bus->dispatcher.watch.on) show_arrivals(bus);
 }
 

@@ -103,7 +103,7 @@ static weft_result unregister_type(Call call, const weft_type *type) {
                       : audience->counts[ROLE_READER] ? "it has a reader"
                                                       : NULL;
     if (why) return FAIL(call, WEFT_CONFLICT, known->desc.name, "%s; destroy that first", why);
-    weft_bus_mark_discarded(bus, known);
+    weft_bus_mark_discarded(bus, known, false);
     weft_producers_report(&bus->producers, &bus->counts);
     weft_producers_dismiss(&bus->producers, known);
     weft_types_retire(&bus->producers.types, known);

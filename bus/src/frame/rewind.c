@@ -2,11 +2,11 @@
 // past. A rewind undoes the steps since, and remembers only how far they had come.
 #include "../../include/weft/current.h"
 #include "../../include/weft/state.h"
-#include "../deliver/outlet_sender.h"
 #include "../deliver/readers.h"
 #include "../deliver/watch.h"
 #include "../order/waiting.h"
 #include "../produce/writer.h"
+#include "again.h"
 #include "load.h"
 
 enum { MOST_HOOK_ROUNDS = 256 };
@@ -53,9 +53,9 @@ weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size) {
                         .dt = saved.now.dt,
                         .has_acted = now->dispatch || now->has_acted,
                         .timer_serial = saved.now.timer_serial,
-                        .last_ids = {now->last_ids[0], now->last_ids[1]},
+                        .last_ids = {saved.now.last_ids[0], saved.now.last_ids[1]},
                         .report = now->report};
-    FOR_WITNESSES (&bus->dispatcher, restored) observer->witness_->restored(observer->user);
+    FOR_WITNESSES (&bus->dispatcher, restored) observer->witness_->restored(&saved.past, observer->user);
     return end_call(call, WEFT_OK);
 }
 
@@ -64,29 +64,14 @@ weft_result weft_bus_rewind(weft_bus *bus, const void *buffer, size_t size) {
     Preamble saved;
     weft_result result = replace_events(call, buffer, size, &saved);
     if (result != WEFT_OK) return end_call(call, result);
-    if (bus->now.step > bus->first_new_step) bus->first_new_step = bus->now.step;
+    uint64_t reached = step_reached(&bus->now, &bus->horizon);
     saved.now.report.result = bus->now.report.result; // A failure is never hidden.
     bus->now = saved.now;
-    weft_outlets_go_back(&bus->dispatcher.outlets, false);
+    weft_again_begin(call, reached);
     weft_writer *before = weft_writer_use(writer_of(bus));
     weft_watch_rewind(&bus->dispatcher, &saved.past);
     weft_writer_use(before);
     return end_call(call, WEFT_OK);
-}
-
-bool weft_bus_is_resimulating(const weft_bus *bus) {
-    return bus->now.step < bus->first_new_step;
-}
-
-void weft_bus_end_resimulation(weft_bus *bus) {
-    Call call = begin_call(bus, "weft_bus_end_resimulation");
-    bus->first_new_step = 0;
-    weft_outlets_go_back(&bus->dispatcher.outlets, true);
-    end_call(call, WEFT_OK);
-}
-
-void weft_bus_hold_outside(weft_bus *bus, bool hold) {
-    bus->holds_outside = hold;
 }
 
 uint64_t weft_bus_place_(const weft_bus *bus) {

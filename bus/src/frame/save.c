@@ -176,6 +176,7 @@ static weft_result save_state(Call call, void *buffer, size_t capacity, size_t *
     uint64_t checksum = hash_words(buffer, saving.stream.at);
     put_number(&saving.stream, checksum, STATE_CHECKSUM_BYTES);
     assert(saving.stream.at == *size);
+    bus->horizon.saved = true;
     FOR_WITNESSES (&bus->dispatcher, saved) observer->witness_->saved(checksum, observer->user);
     return WEFT_OK;
 }

@@ -10,6 +10,7 @@
 typedef struct Discarded {
     uint64_t round;
     size_t pending;
+    bool spared_posts;
 } Discarded;
 
 /// Belongs to the bus thread.

@@ -80,6 +80,7 @@ bool weft_waiting_visit(Order *order, Reach reach, Visit *visit, void *user) {
 typedef struct Discarding {
     Order *order;
     const Type *only;
+    bool spares_posts;
 } Discarding;
 
 static void discard_waiting(const Waiting *waiting, void *user) {
@@ -87,6 +88,8 @@ static void discard_waiting(const Waiting *waiting, void *user) {
     Order *order = discarding->order;
     const Type *type = waiting->events.type;
     if (!type || (discarding->only && discarding->only != type)) return;
+    bool posted = (waiting->source->flags & (FROM_OUTSIDE | FROM_FEED)) == FROM_OUTSIDE;
+    if (posted && discarding->spares_posts) return;
     order->owes_releases |= type->owning;
     if (!waiting->queued) {
         discard_record(order->counts, waiting->record, waiting->events, false);
@@ -97,14 +100,15 @@ static void discard_waiting(const Waiting *waiting, void *user) {
 }
 
 // Within a round, new events come to wait only at the end of the inbox.
-void weft_waiting_discard(Order *order, const Type *only, WaveRest rest) {
+void weft_waiting_discard(Order *order, const Type *only, bool spares_posts, WaveRest rest) {
     if (!order->discarded.count) return; // The bus has no types.
     Discarded *last = &order->discarded.at[only ? only->desc.id_ : 0];
-    Reach reach = last->round == order->round ? (Reach){.first_pending = last->pending}
+    bool goes_on = last->round == order->round && (spares_posts || !last->spared_posts);
+    Reach reach = goes_on ? (Reach){.first_pending = last->pending}
                                               : (Reach){.wave = rest, .timers = true};
     reach.blocks = true;
-    weft_waiting_visit(order, reach, discard_waiting, &(Discarding){order, only});
-    *last = (Discarded){order->round, order->merge.inbox.pending.count};
+    weft_waiting_visit(order, reach, discard_waiting, &(Discarding){order, only, spares_posts});
+    *last = (Discarded){order->round, order->merge.inbox.pending.count, spares_posts};
 }
 
 bool weft_waiting_release(Order *order, Visit *release, void *user) {

@@ -30,7 +30,7 @@ typedef struct Reach {
 bool weft_waiting_visit(Order *order, Reach reach, Visit *visit, void *user);
 
 /// Discards what waits of a type, or with NULL of all types.
-void weft_waiting_discard(Order *order, const Type *only, WaveRest rest);
+void weft_waiting_discard(Order *order, const Type *only, bool spares_posts, WaveRest rest);
 
 /// Has `release` visit the blocks in serial order, if any of their records is RECORD_UNRELEASED.
 /// Returns whether it did.

@@ -17,3 +17,20 @@ typedef struct Simulation {
     uint64_t last_ids[2];  // The program's, and those of Weft's libraries.
     weft_report report;    // Of the frame so far.
 } Simulation;
+
+/// How far back a rewind can go, and have its frames count as simulated again.
+enum { ROLLBACK_STEPS = 256 };
+
+/// What a rewind does not put back.
+typedef struct Horizon {
+    uint64_t first_new_step; // The steps before it have been run before, if a rewind led to them.
+    bool saved;              // Ever.
+} Horizon;
+
+static inline bool is_resimulating(const Simulation *now, const Horizon *horizon) {
+    return now->step < horizon->first_new_step;
+}
+
+static inline uint64_t step_reached(const Simulation *now, const Horizon *horizon) {
+    return is_resimulating(now, horizon) ? horizon->first_new_step : now->step;
+}

@@ -26,7 +26,7 @@ enum {
     WEFT_MAX_SCENES = 65535,    ///< In the life of one bus.
 };
 
-/// The space of keys that are objects. Destroying an object ends the subscriptions to its key.
+/// The space of keys that are objects. Destroying an object ends the subscriptions to its key. Once the scene has been saved, they first lie silent for 256 frames, and come back if the object does.
 #define WEFT_OBJECT_SPACE "object"
 
 typedef struct weft_scene weft_scene;
@@ -77,8 +77,7 @@ WEFT_API weft_result weft_scene_save(const weft_scene *scene, void *buffer, size
                                      size_t *size);
 
 /// Makes the scene what weft_scene_save once wrote of any scene, in any process. That one's handles
-/// and pending requests are then this one's. It sends no events, and ends the subscriptions to the
-/// objects that are gone. Thread: the bus thread, with no job reading the scene.
+/// and pending requests are then this one's. It sends no events, and the subscriptions to an object go and come back with it. Thread: the bus thread, with no job reading the scene.
 /// Errors, which leave it as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY, WEFT_BUSY as above;
 /// WEFT_UNREGISTERED; WEFT_CONFLICT if a component's size or fields changed, or if another scene on
 /// the bus has those handles.
