@@ -8,7 +8,7 @@ project(weft VERSION ${version} DESCRIPTION "A lock-free event bus for job-based
 
 include(cmake/Parts.cmake)
 weft_part(WEFT_RENDER AUTO "weft::render, which needs GLFW and glad")
-weft_part(WEFT_TRACE AUTO "weft::trace, which needs zstd and xxHash")
+weft_part(WEFT_TRACE AUTO "weft::trace and weft::rollback, which need zstd and xxHash")
 weft_part(WEFT_PROGRAMS TOP_LEVEL "the weft-* programs")
 weft_part(WEFT_TESTS TOP_LEVEL "the tests and examples, which need Criterion")
 weft_part(WEFT_INSTALL TOP_LEVEL "the install rules")
@@ -26,9 +26,10 @@ weft_find_packages(WEFT_TRACE libzstd libxxhash)
 weft_require(WEFT_PROGRAMS UNIX "a POSIX system")
 weft_require(WEFT_PROGRAMS WEFT_RENDER_ON "weft::render")
 weft_require(WEFT_PROGRAMS WEFT_TRACE_ON "weft::trace")
-weft_find_packages(WEFT_PROGRAMS popt stb jansson)
+weft_find_packages(WEFT_PROGRAMS popt stb jansson libenet)
 if(WEFT_TRACE_ON)
   add_subdirectory(trace)
+  add_subdirectory(rollback)
 endif()
 
 set(CMAKE_UNITY_BUILD OFF) # Only the libraries are written to be joined.

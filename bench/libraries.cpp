@@ -192,6 +192,34 @@ void run_tracing(Bench &bench) {
                         {"recorded", {added("recorded"), bytes / double(recorded.events)}, ""}}});
 }
 
+struct MatchSession : Session {
+    std::shared_ptr<weft_rollback> match;
+
+    MatchSession(weft_jobs *jobs, size_t crowd)
+        : Session(jobs, crowd), match(bench_match_start(game.get()), weft_rollback_destroy) {
+        if (!match) throw std::runtime_error("cannot start a match");
+    }
+    double play_late(size_t frames, bool wrong) {
+        return time_each(frames, [&] {
+            if (!bench_match_play(match.get(), frames, 8, wrong))
+                throw std::runtime_error("the match has failed");
+        });
+    }
+};
+
+void run_rollback(Bench &bench) {
+    auto jobs = make_jobs(bench.threads);
+    size_t crowd = bench.sized(2000), frames = bench.sized(100);
+    Session plain(jobs.get(), crowd);
+    MatchSession right(jobs.get(), crowd), wrong(jobs.get(), crowd);
+    auto idle = [&] { bench_game_idle(plain.game.get(), frames); };
+    bench.compare("sandbox/rollback", "a frame of the sandbox in a match, with input 8 frames late",
+                  8,
+                  {{"plain", [&] { return time_each(frames, idle); }},
+                   {"guessed right", [&] { return right.play_late(frames, false); }},
+                   {"guessed wrong, of 9", [&] { return wrong.play_late(frames, true) / 9; }}});
+}
+
 } // namespace
 
 void run_libraries(Bench &bench) {
@@ -200,4 +228,5 @@ void run_libraries(Bench &bench) {
     if (bench.wants("scene/lookup")) run_lookup(bench);
     if (bench.wants("sandbox/crowd")) run_crowds(bench);
     if (bench.wants("sandbox/trace")) run_tracing(bench);
+    if (bench.wants("sandbox/rollback")) run_rollback(bench);
 }

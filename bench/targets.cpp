@@ -160,7 +160,9 @@ void check_scaling(Checker &c) {
                  {"scale/delays", "100000", 3},
                  {"scale/age", "after spikes", 1.25},
                  {"sandbox/crowd", "100000", 15},
-                 {"sandbox/trace", "both", 1.1}};
+                 {"sandbox/trace", "both", 1.1},
+                 {"sandbox/rollback", "guessed right", 1.25},
+                 {"sandbox/rollback", "guessed wrong, of 9", 1.3}};
     for (auto pair : pairs)
         c.at_most(std::string(pair.table) + ": " + pair.row, c.get(pair.table, pair.row, "x first"),
                   pair.bound);

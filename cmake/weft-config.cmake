@@ -1,5 +1,5 @@
-# Gives weft::bus, weft::jobs, weft::input and weft::scene, and weft::render and weft::trace where
-# their dependencies are found. Each is also a component.
+# Gives weft::bus, weft::jobs, weft::input and weft::scene, and weft::render, weft::trace and
+# weft::rollback where their dependencies are found. Each is also a component.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake)
@@ -15,6 +15,7 @@ if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/weft-render-targets.cmake)
 endif()
 
 set(weft_trace_NEEDS "libzstd and libxxhash, through pkg-config")
+set(weft_rollback_NEEDS ${weft_trace_NEEDS})
 if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/weft-trace-targets.cmake)
   find_package(PkgConfig QUIET)
   if(PKG_CONFIG_FOUND)

@@ -2,7 +2,7 @@
 # The Debian and Ubuntu packages that each task needs, and how to get them.
 
 BUILD=(gcc g++ make cmake pkg-config libglfw3-dev python3-glad libpopt-dev libstb-dev libxxhash-dev
-    libzstd-dev libjansson-dev)
+    libzstd-dev libjansson-dev libenet-dev)
 OPENGL=(libgl1 libglx-mesa0 libgl1-mesa-dri)
 TEST=(libcriterion-dev xvfb xauth xdotool wmctrl openbox jq libtbb-dev libsdl2-dev libglm-dev
     libimgui-dev liblua5.4-dev graphviz)

@@ -9,7 +9,7 @@ static Game *game;
 static void start(uint32_t threads, uint32_t crowd) {
     rig_open(NULL);
     jobs = make_jobs(threads);
-    game = game_create(bus, jobs, 1, crowd);
+    game = game_create(bus, jobs, 1, crowd, 1);
 }
 
 static weft_report step(void) {
@@ -85,7 +85,7 @@ TEST(game, a_large_crowd_lasts_and_is_busy_with_nothing_dropped_and_no_allocatio
         busy_frames += from_jobs >= crowd / 4;
     }
     CHECK(busy_frames > 400);
-    CHECK(game->player.shots > 0);
+    CHECK(game->players[0].shots > 0);
     CHECK(game->sounds > 0);
     finish();
 }

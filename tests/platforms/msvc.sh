@@ -38,10 +38,10 @@ cl=("$tools/clang-cl" --no-default-config /W4 /WX)
 
 # syntax OPTION... -- FILE...
 syntax() {
-    "${cl[@]}" /Zs "-I$root/"{bus,jobs,scene,render,trace}/include "$@"
+    "${cl[@]}" /Zs "-I$root/"{bus,jobs,scene,render,trace,rollback}/include "$@"
 }
 
-sources=(/std:c11 /D_CRT_SECURE_NO_WARNINGS -- "$root"/{bus,jobs,scene,render,trace}/src/*.c)
+sources=(/std:c11 /D_CRT_SECURE_NO_WARNINGS -- "$root"/{bus,jobs,scene,render,trace,rollback}/src/*.c)
 syntax "${sources[@]}"
 syntax /fsanitize=address /DWEFT_VALIDATE "${sources[@]}"
 
@@ -54,7 +54,7 @@ mkdir units
 while read -r header; do
     printf '#include <weft/%s>\nextern int unit;\n' "$header" >"units/$header.cpp"
     [[ $header == *.hpp ]] || cp "units/$header".{cpp,c}
-done < <(find "$root"/{bus,jobs,scene,render,trace}/include/weft -maxdepth 1 -type f -printf '%f\n')
+done < <(find "$root"/{bus,jobs,scene,render,trace,rollback}/include/weft -maxdepth 1 -type f -printf '%f\n')
 syntax /std:c11 -- units/*.c "$root"/examples/{smallest,rollback}.c
 syntax /std:c++17 /EHsc -- units/*.cpp "$root/examples/smallest.cpp" "$root/tests/platforms/names.cpp"
 syntax /std:c++20 /EHsc /DWEFT_DLL -- "$root"/tests/platforms/{hostile,names}.cpp

@@ -34,7 +34,8 @@ has err 'no display'
 has err '--headless'
 for flags in --wrong "--frames x" "--frames -1" "--threads 9999" stray --seed \
     "--headless --screenshot a.png" "--headless --main-thread" --frames= --seed= --record= "--seek 1" \
-    "--rollback 121"; do
+    "--rollback 121" "--players 3" "--host 1 --players 1" "--host 70000" "--host :1" "--join 7000" \
+    "--join a:0" "--host 1 --join a:1" "--host 1 --replay a"; do
     # shellcheck disable=SC2086
     exits 2 weft-sandbox $flags
     has err '^Usage'

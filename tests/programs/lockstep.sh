@@ -14,3 +14,6 @@ for threads in 2 3 8; do
     exits 1 weft-trace diff a.weft b.weft
     has out '^frame 323, event [0-9]+: the values differ in field speed'
 done
+exits 1 "$1" 2 323 w
+exits 1 weft-trace diff a.weft b.weft
+has out '^frame 323: the events agree, but the world differs'

@@ -7,8 +7,8 @@ source "$SOURCE/tests/support/check.sh"
 cmake -DGLAD=glad "-DOUT=$PWD" -P "$SOURCE/cmake/Glad.cmake"
 flags=(-fsyntax-only -Werror -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Iinclude
     -isystem "$(pkg-config --variable=includedir sdl2)/SDL2" -isystem "$(pkg-config --variable=includedir lua5.4)/lua5.4"
-    "-I$SOURCE/"{bus,jobs,scene,render,trace}/include)
-mapfile -t headers < <(find "$SOURCE"/{bus,jobs,scene,render,trace}/include include -name '*.h*' -printf '%P\n')
+    "-I$SOURCE/"{bus,jobs,scene,render,trace,rollback}/include)
+mapfile -t headers < <(find "$SOURCE"/{bus,jobs,scene,render,trace,rollback}/include include -name '*.h*' -printf '%P\n')
 
 for compiler in gcc clang-14; do
     for header in "${headers[@]}"; do

@@ -18,6 +18,7 @@ declare -A allowed=(
     ["jobs/src"]='port/|bus/src/base/'
     ["render/src"]='port/|bus/src/base/'
     ["scene/src"]='port/|bus/src/base/'
+    ["rollback/src"]='bus/src/base/'
     ["trace/src"]='port/|bus/src/base/'
 )
 
@@ -52,7 +53,7 @@ dependencies() {
 }
 
 mkdir tree
-cp -r "$SOURCE"/{bus,jobs,port,render,scene,trace} tree
+cp -r "$SOURCE"/{bus,jobs,port,render,scene,trace,rollback} tree
 same "$(wrong_includes "$PWD/tree")" ""
 (dependencies "$PWD/tree") | tsort >order
 diff <(cd tree/bus/src && printf '%s\n' ./*/*.c | cut -c 3- | sort) \

@@ -120,7 +120,7 @@ done
 
 # The shared libraries export exactly what the headers declare, private symbols and OpenGL's pointers.
 nm -D --defined-only -j "$libdir"/libweft_*.so | grep -vE '^$|:$|^weft_(glad|GLAD)' | sort >exported
-cat "$SOURCE"/{bus,jobs,render,scene,trace}/include/weft/*.h |
+cat "$SOURCE"/{bus,jobs,render,scene,trace,rollback}/include/weft/*.h |
     sed -nE 's/^WEFT_API [^(]*\b(weft_\w*[a-z])\(.*/\1/p; s/^WEFT_DECLARE\w*_API\((\w+).*/\1_weft_type/p' |
     sort | diff - <(grep -v '_$' exported)
 test -e "$libdir/libweft_bus.so.3"

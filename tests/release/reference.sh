@@ -7,7 +7,7 @@ export LC_ALL=C
 
 # code PATTERN: the public headers of that name, without comments.
 code() {
-    find "$SOURCE"/{bus,jobs,scene,render,trace}/include -name "$1" -exec sed 's| *//.*||' {} +
+    find "$SOURCE"/{bus,jobs,scene,render,trace,rollback}/include -name "$1" -exec sed 's| *//.*||' {} +
 }
 
 # Every word with Weft's prefix, except private names, include guards, what CMake defines while it

@@ -10,7 +10,8 @@ typedef struct Poke {
     weft_object target;
 } Poke;
 WEFT_DECLARE(Poke);
-WEFT_DEFINE(Poke, .fields = WEFT_FIELDS(Poke, target), .key = WEFT_KEY(Poke, target, WEFT_OBJECT_SPACE));
+WEFT_DEFINE(Poke, .fields = WEFT_FIELDS(Poke, target),
+            .key = WEFT_KEY(Poke, target, WEFT_OBJECT_SPACE));
 
 static weft_scene *scene;
 static weft_object monster;

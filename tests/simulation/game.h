@@ -158,6 +158,9 @@ void rules_begin(Game *game);
 /// Plays one frame. Any `guess` but zero gives it wrong input.
 void rules_step(Game *game, uint32_t guess);
 
+/// All of that up to the end of the frame.
+void rules_work(Game *game, uint32_t guess);
+
 /// Leaves a frame half played, for a rewind to abandon.
 void rules_stray(Game *game);
 
@@ -188,6 +191,13 @@ void save_free(Save *save);
 
 /// In ways.c: plays the game in every way, and fails unless all agree.
 void play_every_way(Script script);
+Machine roll_machine(uint64_t *dice);
+
+/// Opens a file that goes with the process, however that ends, and gives a path to it.
+int open_scratch_file(char path[32]);
+
+/// In matches.c: the same through weft::rollback.
+void play_as_matches(Script script);
 
 /// In watching.c: fails unless the hash notices every nudge, and a recorder is told what an
 /// observer sees.

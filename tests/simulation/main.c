@@ -39,6 +39,7 @@ static bool passes(Script script, bool quietly) {
         alarm(300);
         play_every_way(script);
         watch_every_way(script);
+        play_as_matches(script);
         exit(0);
     }
     int status = 1;

@@ -27,7 +27,8 @@ typedef struct Touch {
     weft_object target;
 } Touch;
 WEFT_DECLARE(Touch);
-WEFT_DEFINE(Touch, .fields = WEFT_FIELDS(Touch, target), .key = WEFT_KEY(Touch, target, WEFT_OBJECT_SPACE));
+WEFT_DEFINE(Touch, .fields = WEFT_FIELDS(Touch, target),
+            .key = WEFT_KEY(Touch, target, WEFT_OBJECT_SPACE));
 
 #define FIELDS(...)                                                                \
     .fields = (const weft_field[]) {                                               \
@@ -293,7 +294,8 @@ static weft_verdict on_object(const weft_event *event, weft_writer *writer, void
     const Event *part = weft_object_first(game->scene, object, weft_typeof(Event)).value;
     absorb(game, object);
     if (part) absorb_event(game, part);
-    if (weft_event_type(game->bus, event)->id_ == weft_typeof(weft_object_created)->id_) listen_to_object(game, object);
+    if (weft_event_type(game->bus, event)->id_ == weft_typeof(weft_object_created)->id_)
+        listen_to_object(game, object);
     act(game, writer);
     return WEFT_HANDLED;
 }
@@ -516,7 +518,8 @@ static void play_phase(Game *game) {
     for (size_t i = 0; has(game, READERS) && i < READER_COUNT; i++)
         if (roll(&dice, 3)) take_events(game, game->readers[i]);
     weft_view objects = game->scene ? weft_scene_layer(game->scene, 0) : (weft_view){0};
-    if (objects.count) weft_send(game->bus, Touch, objects.objects[roll(&dice, (uint32_t)objects.count)]);
+    if (objects.count)
+        weft_send(game->bus, Touch, objects.objects[roll(&dice, (uint32_t)objects.count)]);
     bool spike = has(game, SPIKES) && !roll(&dice, 24);
     run_jobs(game, writer, dice, spike ? (game->machine.starved ? 9000 : 600) : roll(&dice, 12), 0);
     for (uint32_t i = roll(&dice, 4); i--; absorb(game, i)) act(game, writer);
@@ -567,7 +570,7 @@ static void dispatch_for_pictures(Game *game, uint64_t dice) {
     }
 }
 
-void rules_step(Game *game, uint32_t guess) {
+void rules_work(Game *game, uint32_t guess) {
     uint64_t input = mix(mix(game->script.seed, game->step), guess);
     start_local_work(game);
     if (has(game, RESTORES)) retry(game);
@@ -581,6 +584,10 @@ void rules_step(Game *game, uint32_t guess) {
     if (!has(game, POSTS)) absorb(game, guess);
     play_phase(game);
     post_input(game, input);
+}
+
+void rules_step(Game *game, uint32_t guess) {
+    rules_work(game, guess);
     bool pause = has(game, SPIKES) && game->step % 16 == 11;
     weft_end_frame(game->bus, pause ? 0.4 : game->script.seed & 8 ? 1.0F / 60 : 1.0 / 60);
     game->step++;

@@ -50,7 +50,7 @@ static void free_snapshot(Snapshot *snapshot) {
     save_free(&snapshot->retry);
 }
 
-static Machine roll_machine(uint64_t *dice) {
+Machine roll_machine(uint64_t *dice) {
     Machine machine = {.threads = 2 + roll(dice, 7), .hashes = true};
     machine.observes = roll(dice, 2);
     machine.character = *dice;
@@ -210,8 +210,15 @@ static void play_starved(Script script, Machine machine) {
     game_close(game);
 }
 
+int open_scratch_file(char path[32]) {
+    char name[] = "simulation-XXXXXX";
+    int file = mkstemp(name);
+    REQUIRE(file >= 0 && unlink(name) == 0);
+    snprintf(path, 32, "/dev/fd/%d", file);
+    return file;
+}
+
 void play_every_way(Script script) {
-    char path[32] = "simulation-XXXXXX";
     uint64_t dice = mix(script.seed, 1);
     Course plain;
     play_plainly(script, &plain);
@@ -222,10 +229,8 @@ void play_every_way(Script script) {
     play_on_new_buses(script, dice, &plain);
     play_starved(script, roll_machine(&dice));
 
-    // The file goes with the process, however that ends.
-    int file = mkstemp(path);
-    REQUIRE(file >= 0 && unlink(path) == 0);
-    snprintf(path, sizeof path, "/dev/fd/%d", file);
+    char path[32];
+    int file = open_scratch_file(path);
     play_with_rollback(script, roll_machine(&dice), &plain, path);
     play_replay(script, roll_machine(&dice), &plain, path);
     close(file);

@@ -17,7 +17,7 @@ wanted=" $* "
 # Each check builds the tree $root in the current folder, and ends by printing its figure.
 
 flags() {
-    echo -std=c11 -D_POSIX_C_SOURCE=200809L -w "${THREADS--pthread}" "-I$root/"{bus,jobs,scene,trace}/include
+    echo -std=c11 -D_POSIX_C_SOURCE=200809L -w "${THREADS--pthread}" "-I$root/"{bus,jobs,scene,trace,rollback}/include
 }
 
 compile() {
@@ -30,7 +30,7 @@ compile() {
 libraries() {
     [ -f libweft.a ] && return
     mkdir -p library
-    (cd library && compile gcc "${OPTIMISE[@]}" -c "$root"/{bus,jobs,scene,trace}/src/*.c \
+    (cd library && compile gcc "${OPTIMISE[@]}" -c "$root"/{bus,jobs,scene,trace,rollback}/src/*.c \
         -DPLAIN_RUNNER "$root"/tests/support/{rig,plain_runner}.c)
     ar rcs libweft.a library/*.o
 }
@@ -119,13 +119,13 @@ cpp() {
     local compiler standard sanitize=(-O1 "-fsanitize=address,undefined" -fno-sanitize-recover=all -DPLAIN_RUNNER)
     mkdir dialects && cd dialects
     for compiler in gcc clang-14; do
-        compile $compiler "${sanitize[@]}" -c "$root"/{bus,jobs,scene,trace}/src/*.c \
+        compile $compiler "${sanitize[@]}" -c "$root"/{bus,jobs,scene,trace,rollback}/src/*.c \
             "$root"/tests/{support/rig,support/plain_runner,cpp/shared}.c
         local plus=${compiler/gcc/g++}
         plus=${plus/clang/clang++}
         "$root/tests/cpp/mistakes.sh" "$plus"
         for standard in 17 20; do
-            local options=("${sanitize[@]}" "-std=c++$standard" -Wall -Wextra -Werror "-I$root/"{bus,jobs,scene,trace}/include)
+            local options=("${sanitize[@]}" "-std=c++$standard" -Wall -Wextra -Werror "-I$root/"{bus,jobs,scene,trace,rollback}/include)
             "$plus" "${options[@]}" -shared -fPIC "$root/tests/cpp/plugin.cpp" -o plugin.so
             "$plus" "${options[@]}" "-DDATA=\"$root/tests/data/\"" '-DPLUGIN="./plugin.so"' "-I$root/tests/support" \
                 "$root"/tests/cpp/*_test.cpp ./*.o -rdynamic -lzstd -lxxhash -lm -o dialect
@@ -156,7 +156,7 @@ coverage() {
 plant() {
     local root=$PWD/planted/tree status=0
     rm -rf planted && mkdir -p "$root"
-    cp -r "$SOURCE"/{bus,jobs,scene,port,render,trace,bench,tests} "$root"
+    cp -r "$SOURCE"/{bus,jobs,scene,port,render,trace,rollback,bench,tests} "$root"
     [ ! -f checker.o ] || cp checker.o planted
     sed -i "$3" "$root/$2"
     ! cmp -s "$root/$2" "$SOURCE/$2" || fail "'$3' no longer changes $2"

@@ -17,3 +17,11 @@ void autopilot_play(const Game *game) {
     Vector mouse = plus(game->window_centre, times(heading((float)(frame % 6283) * 0.06F), 200));
     weft_post(bus, weft_mouse_moved, .x = mouse.x, .y = mouse.y);
 }
+
+// It holds each choice for some frames, as a person would.
+Pad autopilot_pad(const Game *game, uint32_t player, uint64_t frame) {
+    uint64_t turn = (frame + 5 * (uint64_t)player) / 12,
+             choice = XXH64(&turn, sizeof turn, game->seed + player);
+    return (Pad){heading((float)(choice >> 32 & 0xff) * 0.0245F), (int8_t)((int)(choice % 3) - 1),
+                 (int8_t)((int)(choice / 3 % 3) - 1), 1};
+}

@@ -12,7 +12,7 @@ void effects_burst(Game *game, Vector at, uint32_t colour, int count) {
 static void adopt_particles(Game *game) {
     weft_slice fresh = weft_reader_take(game->new_particles);
     for (const Particle *particle = fresh.payloads; fresh.count--; particle++)
-        if (squared(minus(particle->at, game->player.at)) < 1200 * 1200)
+        if (squared(minus(particle->at, own_player(game)->at)) < 1200 * 1200)
             game->particles[game->particle_count++ % MAX_PARTICLES] = *particle;
 }
 
@@ -31,14 +31,13 @@ void effects_step(Game *game) {
     }
 }
 
-static weft_verdict play_sound(const Sound *event, weft_writer *writer, void *user) {
-    ((Game *)user)->sounds += !weft_bus_is_resimulating(weft_writer_bus(writer));
-    return WEFT_HANDLED;
+void game_hear_sounds(Game *game) {
+    while (weft_outlet_poll(game->speaker)) game->sounds++;
 }
-WEFT_HANDLER(Sound, play_sound);
 
 bool effects_start(Game *game) {
     return !weft_reader_create(game->bus, weft_typeof(Particle),
                                &(weft_reader_desc){.name = "particles"}, &game->new_particles) &&
-           !LISTEN(game, play_sound);
+           !weft_outlet_create(game->bus, NULL, &game->speaker) &&
+           !weft_subscribe(game->bus, Sound, .outlet = game->speaker);
 }

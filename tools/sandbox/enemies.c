@@ -17,7 +17,7 @@ static float nearest_centre(const Game *game, float coordinate) {
 }
 
 static Vector course(const Game *game, const Body *body) {
-    Vector to_player = minus(game->player.at, body->at);
+    Vector to_player = minus(nearest_player(game, body->at), body->at);
     if (squared(to_player) < 160 * 160)
         return times(unit(to_player), squared(to_player) < 24 * 24 ? -3 : 1);
     Vector inward = minus(
@@ -81,7 +81,8 @@ static void spawn(Game *game, weft_writer *writer, size_t district) {
     uint8_t kind = roll < 0.1F ? KIND_DART : roll < 0.8F ? KIND_DRONE : KIND_TANK;
     Vector around = heading(game_roll(game) * 3.1416F);
     Vector at = plus(district_centre(game, district), times(around, 170 + 50 * game_roll(game)));
-    if (squared(minus(at, game->player.at)) < 150 * 150) at = minus(at, times(around, 300));
+    if (squared(minus(at, nearest_player(game, at))) < 150 * 150)
+        at = minus(at, times(around, 300));
     weft_part body =
         WEFT_PART(Body, .at = at, .health = KINDS[kind].health, .kind = kind, .flash = 8);
     weft_part shield = WEFT_PART(Shield, .strength = 30);

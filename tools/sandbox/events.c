@@ -5,6 +5,8 @@
 
 WEFT_DEFINE(Setup, .fields = WEFT_FIELDS(Setup, seed, crowd));
 WEFT_DEFINE(Begin, .fields = WEFT_FIELDS(Begin, seed, crowd));
+WEFT_DEFINE(Match, .fields = WEFT_FIELDS(Match, players));
+WEFT_DEFINE(Pad, .fields = WEFT_FIELDS(Pad, aim.x, aim.y, right, down, fires));
 WEFT_DEFINE(Bump, .fields = WEFT_FIELDS(Bump, a, b));
 WEFT_DEFINE(Hit, .fields = WEFT_FIELDS(Hit, target, bullet));
 WEFT_DEFINE(Shot, .fields = WEFT_FIELDS(Shot, from.x, from.y, direction.x, direction.y, by_player));

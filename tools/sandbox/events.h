@@ -19,6 +19,19 @@ WEFT_DECLARE(Setup);
 typedef Setup Begin;
 WEFT_DECLARE(Begin);
 
+/// Says that the run is a match, in the same way as Setup.
+typedef struct Match {
+    uint32_t players;
+} Match;
+WEFT_DECLARE(Match);
+
+/// What one player does in one step.
+typedef struct Pad {
+    Vector aim;
+    int8_t right, down, fires;
+} Pad;
+WEFT_DECLARE(Pad);
+
 // From jobs.
 
 typedef struct Bump {

@@ -14,17 +14,20 @@ static weft_verdict acknowledge(const weft_event *event, weft_writer *writer, vo
 static bool announce(Game *game) {
     return !weft_subscribe(game->bus, Setup, HANDLER(acknowledge)) &&
            !weft_subscribe(game->bus, Begin, HANDLER(acknowledge)) &&
+           !weft_subscribe(game->bus, Sound, HANDLER(acknowledge)) &&
            !weft_post(game->bus, Setup, game->seed, game->crowd) &&
            !weft_publish(weft_bus_writer(game->bus), Begin, game->seed, game->crowd);
 }
 
-Game *game_create(weft_bus *bus, weft_jobs *jobs, uint64_t seed, uint32_t crowd) {
+Game *game_create(weft_bus *bus, weft_jobs *jobs, uint64_t seed, uint32_t crowd, uint32_t players) {
     Game *game = calloc(1, sizeof *game);
     if (game) {
         game->bus = bus;
         game->jobs = jobs;
         game->seed = seed;
         game->crowd = crowd;
+        game->player_count = players;
+        game->bug_step = UINT64_MAX;
         game->districts = (uint32_t)fmax(2, round(sqrt((double)crowd / CROWD_PER_DISTRICT)));
         game->reach = (float)game->districts * DISTRICT / 2;
         if (weft_scene_create(bus, &game->scene) == WEFT_OK && events_register(bus, game->scene) &&
@@ -42,34 +45,42 @@ void game_destroy(Game *game) {
     if (!game) return;
     weft_job_wait(game->jobs, game->loader);
     weft_reader_destroy(game->new_particles);
+    weft_outlet_destroy(game->speaker);
     weft_unsubscribe_owner(game->bus, game);
     weft_unsubscribe_owner(game->bus, &game->input);
     weft_scene_destroy(game->scene);
     weft_pool_destroy(game->bullet_pool);
     weft_pool_destroy(game->debuff_pool);
     free(game->bullets);
+    free(game->saved.bytes);
     free(game->grid.ends);
     free(game->grid.occupants);
     free(game);
 }
 
-weft_report game_step(Game *game) {
+void game_work(Game *game, const Pad *pads) {
     weft_writer *writer = weft_bus_writer(game->bus);
     double start = clock_seconds();
-    if (!game->paused) {
-        enemies_move(game, writer);
-        grid_build(game);
-        player_step(game, writer);
-        enemies_collide(game, writer);
-        bullets_step(game, writer);
-        effects_step(game);
-        game->steps++;
-    }
+    enemies_move(game, writer);
+    grid_build(game);
+    for (uint32_t i = 0; i < game->player_count; i++)
+        player_step(game, &game->players[i], &pads[i], writer);
+    enemies_collide(game, writer);
+    bullets_step(game, writer);
+    effects_step(game);
+    game->steps++;
+    game->jobs_seconds = clock_seconds() - start;
+}
+
+weft_report game_step(Game *game) {
+    Pad pads[MAX_PLAYERS] = {player_pad(game, game->players[0].aim)};
+    game->jobs_seconds = 0;
+    if (!game->paused) game_work(game, pads);
     weft_input_next_frame(&game->input);
     double joined = clock_seconds();
     game->report = weft_end_frame(game->bus, game->paused ? 0 : STEP_SECONDS);
-    game->jobs_seconds = joined - start;
     game->dispatch_seconds = clock_seconds() - joined;
+    game_hear_sounds(game);
     return game->report;
 }
 

@@ -10,6 +10,7 @@
 #include <weft/delay.h>
 #include <weft/input.h>
 #include <weft/jobs.h>
+#include <weft/outlet.h>
 #include <weft/pool.h>
 #include <weft/reader.h>
 #include <weft/state.h>
@@ -24,7 +25,7 @@
 
 enum { LAYER_PLAYER, LAYER_ENEMIES };
 enum { KIND_DART, KIND_DRONE, KIND_TANK, KIND_PLAYER };
-enum { CROWD_PER_DISTRICT = 100, MAX_PARTICLES = 4096, MAX_LISTED_TYPES = 64 };
+enum { MAX_PLAYERS = 2, CROWD_PER_DISTRICT = 100, MAX_PARTICLES = 4096, MAX_LISTED_TYPES = 64 };
 
 typedef struct Kind {
     float radius, speed, health;
@@ -56,6 +57,18 @@ typedef struct Grid {
     size_t count;
 } Grid;
 
+typedef struct Player {
+    weft_object object;
+    Vector at, aim;
+    uint64_t shots, ready_at, hurt_at; // In steps.
+} Player;
+
+/// Bytes that grow as they need to.
+typedef struct Buffer {
+    unsigned char *bytes;
+    size_t size, capacity;
+} Buffer;
+
 typedef struct Game {
     weft_bus *bus;
     weft_jobs *jobs;
@@ -64,22 +77,25 @@ typedef struct Game {
     uint32_t crowd, districts; // Along one side.
     float reach;               // From the centre to a wall.
     Grid grid;
+    uint32_t player_count;
+    uint64_t bug_step; // From this one on, shots are a little off.
 
-    // world.c saves these, from `rolls` to `player`, as bytes.
+    // world.c saves these, from `rolls` to the last player, as bytes.
     uint64_t rolls, steps, score;
     bool paused;
     weft_input input;
-    struct {
-        weft_object object;
-        Vector at, aim;
-        uint64_t shots, ready_at, hurt_at; // In steps.
-    } player;
+    Player players[MAX_PLAYERS];
 
     weft_pool *bullet_pool, *debuff_pool;
     Bullet **bullets;
     size_t bullet_count, max_bullets;
 
     // The simulation reads nothing below.
+    bool in_match;
+    uint32_t own_player;
+    Vector aim; // The mouse's, in a match.
+    Buffer saved;
+    weft_outlet *speaker;
     Particle particles[MAX_PARTICLES];
     uint64_t particle_count, sounds;
     Vector window_centre;
@@ -95,16 +111,16 @@ typedef struct Game {
 } Game;
 
 /// Returns NULL after a diagnostic.
-Game *game_create(weft_bus *bus, weft_jobs *jobs, uint64_t seed, uint32_t crowd);
+Game *game_create(weft_bus *bus, weft_jobs *jobs, uint64_t seed, uint32_t crowd, uint32_t players);
 void game_destroy(Game *game);
-weft_report game_step(Game *game);
-uint64_t game_hash(const Game *game);
 
-/// Bytes that grow as they need to.
-typedef struct Buffer {
-    unsigned char *bytes;
-    size_t size, capacity;
-} Buffer;
+/// Runs the systems, with a pad for each player.
+void game_work(Game *game, const Pad *pads);
+
+/// A whole frame of a game that is no match.
+weft_report game_step(Game *game);
+void game_hear_sounds(Game *game);
+uint64_t game_hash(const Game *game);
 
 /// Room for `more` bytes behind the present ones, which then count. Exits if memory runs out.
 void *buffer_extend(Buffer *buffer, size_t more);
@@ -134,9 +150,16 @@ const Occupant *grid_touching(const Game *game, Vector at, float radius, size_t 
 
 bool player_start(Game *game);
 
-/// Gives the player's object its subscriptions, once.
+/// Gives the players' objects their subscriptions, once.
 void player_listen(Game *game);
-void player_step(Game *game, weft_writer *writer);
+Pad player_pad(const Game *game, Vector aim);
+bool pad_is_sound(const Pad *pad);
+void player_step(Game *game, Player *player, const Pad *pad, weft_writer *writer);
+Vector nearest_player(const Game *game, Vector to);
+
+static inline const Player *own_player(const Game *game) {
+    return &game->players[game->own_player];
+}
 
 bool enemies_start(Game *game);
 void enemies_move(Game *game, weft_writer *writer);
@@ -156,6 +179,7 @@ void effects_step(Game *game);
 
 bool loader_start(Game *game);
 void autopilot_play(const Game *game);
+Pad autopilot_pad(const Game *game, uint32_t player, uint64_t frame);
 
 void game_paint(Game *game, Picture *picture, float view_width);
 void overlay_paint(Game *game, Picture *picture, float view_width);

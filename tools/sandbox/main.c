@@ -9,10 +9,12 @@ static bool run(Session *session) {
         !(session->options.headless ? play_headless(session) : play_in_window(session)))
         return false;
     const Game *game = session->game;
+    const Player *player = own_player(game);
     printf("played %" PRIu64 " of %" PRIu64 " frames: score %" PRIu64 ", %" PRIu64
            " shots, player at %.0f,%.0f\n",
-           game->steps, weft_bus_frame(game->bus), game->score, game->player.shots,
-           game->player.at.x, game->player.at.y);
+           game->steps, weft_bus_frame(game->bus), game->score, player->shots, player->at.x,
+           player->at.y);
+    if (session->match && !session_report_match(session)) return false;
     printf("hash %016" PRIx64 "\n", game_hash(session->game));
     return true;
 }

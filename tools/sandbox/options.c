@@ -9,7 +9,7 @@
 #include <weft/jobs.h>
 
 // The numbers as they were typed, or NULL.
-enum { FRAMES, THREADS, SEED, ENTITIES, ROLLBACK, SEEK, NUMBERS };
+enum { FRAMES, THREADS, SEED, ENTITIES, ROLLBACK, SEEK, PLAYERS, BUG, NUMBERS };
 
 static const char *read_numbers(Options *options, char *const *typed) {
     options->frames = options->headless && !options->replay ? 600 : -1;
@@ -27,7 +27,29 @@ static const char *read_numbers(Options *options, char *const *typed) {
         return "--rollback must be from 0 to 120";
     if (!read_flag_number(typed[SEEK], 0, LLONG_MAX, &options->seek))
         return "--seek takes the number of a frame";
+    if (!read_flag_number(typed[BUG], 0, LLONG_MAX, &options->bug))
+        return "--bug takes the number of a frame";
+    bool networked = options->host || options->join;
+    options->players = networked ? 2 : 1;
+    if (!read_flag_number(typed[PLAYERS], options->players, 2, &options->players))
+        return "--players must be 1 or 2, and 2 over a network";
     return NULL;
+}
+
+static const char *read_address(Options *options) {
+    const char *typed = options->host ? options->host : options->join;
+    if (!typed) return NULL;
+    if (options->host && options->join) return "--host cannot go with --join";
+    if (options->replay) return "--replay cannot go with --host or --join";
+    const char *colon = strrchr(typed, ':');
+    if (colon ? colon == typed || (size_t)(colon - typed) >= sizeof options->address
+              : !options->host)
+        return "an address is written as in 192.168.1.5:7000";
+    snprintf(options->address, sizeof options->address, "%.*s",
+             colon ? (int)(colon - typed) : INT_MAX, colon ? typed : "127.0.0.1");
+    return read_flag_number(colon ? colon + 1 : typed, !options->host, 65535, &options->port)
+               ? NULL
+               : "a port must be from 1 to 65535, or for --host 0 for any";
 }
 
 static const char *find_mistake(const Options *options) {
@@ -47,7 +69,7 @@ static const char *find_mistake(const Options *options) {
 }
 
 bool options_parse(Options *options, int argc, const char **argv) {
-    *options = (Options){.seek = -1, .seed = 1, .entities = 2000};
+    *options = (Options){.seek = -1, .bug = -1, .seed = 1, .entities = 2000};
     char *typed[NUMBERS] = {0};
     const struct poptOption table[] = {
         {"frames", 0, POPT_ARG_STRING, &typed[FRAMES], 0,
@@ -63,6 +85,13 @@ bool options_parse(Options *options, int argc, const char **argv) {
         {"seek", 0, POPT_ARG_STRING, &typed[SEEK], 0, "start the replay at this frame", "FRAME"},
         {"rollback", 0, POPT_ARG_STRING, &typed[ROLLBACK], 0,
          "after each frame, go back N and simulate them again", "N"},
+        {"players", 0, POPT_ARG_STRING, &typed[PLAYERS], 0, "1, or 2 with a bot as the second",
+         "N"},
+        {"host", 0, POPT_ARG_STRING, &options->host, 0,
+         "wait for a second player (default address: 127.0.0.1)", "[ADDRESS:]PORT"},
+        {"join", 0, POPT_ARG_STRING, &options->join, 0, "be the second player", "ADDRESS:PORT"},
+        {"bug", 0, POPT_ARG_STRING, &typed[BUG], 0, "plant a desync in a match, from this frame on",
+         "FRAME"},
         {"headless", 0, POPT_ARG_NONE, &options->headless, 0,
          "let the autopilot play at full speed, with no display or OpenGL", NULL},
         {"main-thread", 0, POPT_ARG_NONE, &options->main_thread, 0,
@@ -73,6 +102,7 @@ bool options_parse(Options *options, int argc, const char **argv) {
     const char *mistake = code < -1              ? poptStrerror(code)
                           : poptPeekArg(context) ? "unexpected argument"
                                                  : read_numbers(options, typed);
+    if (!mistake) mistake = read_address(options);
     if (!mistake) mistake = find_mistake(options);
     if (mistake) {
         const char *word = code < -1 ? poptBadOption(context, 0) : poptPeekArg(context);
@@ -88,4 +118,6 @@ void options_free(Options *options) {
     free(options->screenshot);
     free(options->record);
     free(options->replay);
+    free(options->host);
+    free(options->join);
 }

@@ -49,8 +49,8 @@ static void paint_bar(Picture *picture, float right, float top, float share, uin
 void overlay_paint(Game *game, Picture *picture, float view_width) {
     float right = view_width / 2 - 22, top = 22 - VIEW_HEIGHT / 2;
     paint_bus(game, picture, -right, top);
-    const Body *body = weft_get(game->scene, game->player.object, Body);
-    const Shield *shield = weft_get(game->scene, game->player.object, Shield);
+    const Body *body = weft_get(game->scene, own_player(game)->object, Body);
+    const Shield *shield = weft_get(game->scene, own_player(game)->object, Shield);
     picture_box(picture, right - 190, top - 10, 200, 84, PANEL);
     picture_text(picture, right, top, 1, 4, BRIGHT, "%llu", (unsigned long long)game->score);
     if (body)

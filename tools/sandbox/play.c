@@ -9,7 +9,8 @@
 bool play_headless(Session *session) {
     if (!session_begin(session)) return false;
     do
-        if (!session->replay) autopilot_play(session->game);
+        if (!session->options.replay && session->options.players == 1)
+            autopilot_play(session->game);
     while (session_step(session));
     return true;
 }

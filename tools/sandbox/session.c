@@ -15,18 +15,29 @@ static weft_verdict adopt_setup(const Setup *setup, weft_writer *writer, void *u
 }
 WEFT_HANDLER(Setup, adopt_setup);
 
+static weft_verdict adopt_match(const Match *match, weft_writer *writer, void *user) {
+    Session *session = user;
+    session->is_match = true;
+    session->options.players = match->players == 2 ? 2 : 1;
+    return WEFT_HANDLED;
+}
+WEFT_HANDLER(Match, adopt_match);
+
 static void stay_quiet(const weft_diagnostic *diagnostic, void *user) {
 }
 
 // Lets the recording feed its first frame into a bus of its own. The real replay reports any
 // trouble.
-static void read_setup(Options *options) {
+static void read_setup(Session *session) {
+    Options *options = &session->options;
     weft_bus *bus;
     weft_replay *replay;
     double dt;
     if (weft_bus_create(&(weft_bus_desc){.logger.log = stay_quiet}, &bus) != WEFT_OK) return;
     weft_register(bus, Setup);
     weft_listen(bus, adopt_setup, .user = options);
+    weft_register(bus, Match);
+    weft_listen(bus, adopt_match, .user = session);
     if (weft_replay_create(bus, options->replay, &replay) == WEFT_OK &&
         weft_replay_next(replay, &dt))
         weft_end_frame(bus, dt);
@@ -36,7 +47,14 @@ static void read_setup(Options *options) {
 
 bool session_open(Session *session) {
     const Options *options = &session->options;
-    if (options->replay) read_setup(&session->options);
+    bool wants_match = options->rollback || options->players > 1;
+    session->is_match = wants_match && !options->replay;
+    if (options->replay) read_setup(session);
+    if (wants_match && !session->is_match) {
+        fprintf(stderr, "weft-sandbox: --rollback and --players need a recording that was made "
+                        "with one of them\n");
+        return false;
+    }
     // The first wave spawns them all.
     size_t memory_bytes = (64 << 20) + (size_t)options->entities * 256;
     if (weft_bus_create(&(weft_bus_desc){.memory_bytes = memory_bytes}, &session->bus) != WEFT_OK ||
@@ -44,16 +62,14 @@ bool session_open(Session *session) {
                          &session->jobs) != WEFT_OK)
         return false;
     session->game = game_create(session->bus, session->jobs, (uint64_t)options->seed,
-                                (uint32_t)options->entities);
-    return session->game && !(options->replay &&
+                                (uint32_t)options->entities, (uint32_t)options->players);
+    return session->game && !(options->replay && !session->is_match &&
                               weft_replay_create(session->bus, options->replay, &session->replay));
 }
 
 static bool step_once(Session *session) {
     double dt; // The game steps by a fixed time anyway.
-    if (session->sync_test.game && !sync_test_remember(&session->sync_test)) session->failed = true;
-    if (session->failed || (session->replay && !weft_replay_next(session->replay, &dt)))
-        return false;
+    if (session->replay && !weft_replay_next(session->replay, &dt)) return false;
     if (session->recorder && weft_bus_frame(session->bus) % CHECKPOINT_FRAMES == 0) {
         world_save(session->game, &session->checkpoint);
         weft_recorder_checkpoint(session->recorder, session->checkpoint.bytes,
@@ -77,37 +93,23 @@ static bool seek(Session *session, uint64_t frame) {
 
 bool session_begin(Session *session) {
     const Options *options = &session->options;
+    if (session->is_match) return session_begin_match(session);
     weft_recorder_desc recording = {.path = options->record};
     return (options->seek < 0 || seek(session, (uint64_t)options->seek)) &&
-           (!options->rollback ||
-            sync_test_start(&session->sync_test, session->game, (uint64_t)options->rollback)) &&
            !(options->record && weft_recorder_create(session->bus, &recording, &session->recorder));
 }
 
-static bool simulate_again(Session *session) {
-    uint64_t hash = game_hash(session->game);
-    if (!sync_test_rewind(&session->sync_test)) return false;
-    while (weft_bus_is_resimulating(session->bus))
-        if (!step_once(session)) return false;
-    if (game_hash(session->game) == hash) return true;
-    fprintf(stderr,
-            "weft-sandbox: --rollback: frame %" PRIu64 " came out differently the second time\n",
-            weft_bus_frame(session->bus) - 1);
-    return false;
-}
-
 bool session_step(Session *session) {
-    if (weft_bus_frame(session->bus) >= (uint64_t)session->options.frames || !step_once(session))
-        return false;
-    if (session->sync_test.game && !simulate_again(session)) session->failed = true;
-    return !session->failed;
+    if (session->match) return session_step_match(session);
+    return weft_bus_frame(session->bus) < (uint64_t)session->options.frames && step_once(session);
 }
 
 bool session_close(Session *session) {
     bool whole = weft_recorder_destroy(session->recorder) == WEFT_OK;
     bool same = !session->replay || weft_replay_result(session->replay) == WEFT_OK;
     weft_replay_destroy(session->replay);
-    sync_test_stop(&session->sync_test);
+    whole &= weft_rollback_destroy(session->match) == WEFT_OK;
+    link_close(session->link);
     game_destroy(session->game);
     weft_jobs_destroy(session->jobs);
     weft_bus_destroy(session->bus);

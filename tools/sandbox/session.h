@@ -2,7 +2,7 @@
 // returns a bool returns false after saying what went wrong.
 #pragma once
 
-#include "sync_test.h"
+#include "link.h"
 
 #include <weft/trace.h>
 
@@ -15,7 +15,10 @@ typedef struct Session {
     weft_recorder *recorder;
     weft_replay *replay;
     Buffer checkpoint;
-    SyncTest sync_test;
+    bool is_match; // The match then has the recorder and the replay.
+    weft_rollback *match;
+    Link *link;
+    uint64_t given; // How many frames have this machine's input.
     bool failed;
 } Session;
 
@@ -27,3 +30,8 @@ bool session_begin(Session *session);
 /// Plays one frame. Returns false if there is none left.
 bool session_step(Session *session);
 bool session_close(Session *session);
+
+// In session_match.c. The last prints how the match went, and returns false after a desync.
+bool session_begin_match(Session *session);
+bool session_step_match(Session *session);
+bool session_report_match(Session *session);

@@ -15,7 +15,7 @@ static uint32_t faded(uint32_t colour, float alpha) {
 
 static void put(const View *view, Shape shape, Vector at, Vector size, Vector facing,
                 uint32_t colour) {
-    at = minus(at, plus(view->game->player.at, view->game->camera));
+    at = minus(at, plus(own_player(view->game)->at, view->game->camera));
     float margin = size.x + size.y;
     if (fabsf(at.x) < view->half_width + margin && fabsf(at.y) < VIEW_HEIGHT / 2 + margin)
         picture_add(view->picture,
@@ -46,8 +46,10 @@ static void paint_body(const View *view, const Body *body, const Shield *shield)
     uint32_t colour = body->flash     ? 0xffffffff
                       : body->chilled ? faded(ICE, 1)
                                       : KINDS[body->kind].colour;
-    Vector facing =
-        player ? view->game->player.aim : unit(plus(body->velocity, (Vector){1e-3F, 0}));
+    const Body *second =
+        player ? weft_get(view->game->scene, view->game->players[1].object, Body) : NULL;
+    Vector facing = player ? view->game->players[body == second].aim
+                           : unit(plus(body->velocity, (Vector){1e-3F, 0}));
     put_round(view, SHAPE_GLOW, body->at, radius * (player ? 6 : 2.6F), faded(colour, 0.3F));
     if (player || body->kind == KIND_DART) {
         put(view, SHAPE_DART, body->at, (Vector){radius * 1.3F, radius}, facing, colour);
@@ -68,7 +70,7 @@ void game_paint(Game *game, Picture *picture, float view_width) {
     memcpy(picture->floor, game->floor.pixels, sizeof picture->floor);
     paint_arena(&view);
     weft_view bodies = weft_scene_components(game->scene, weft_typeof(Body));
-    for (size_t i = bodies.count; i--;) // The player is the first, and goes on top.
+    for (size_t i = bodies.count; i--;) // The players are the first, and go on top.
         paint_body(&view, (Body *)bodies.values + i,
                    weft_get(game->scene, bodies.objects[i], Shield));
     for (size_t i = 0; i < game->bullet_count; i++) {

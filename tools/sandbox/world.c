@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NUMBERS_BYTES (offsetof(Game, bullet_pool) - offsetof(Game, rolls))
+#define NUMBERS_BYTES \
+    (offsetof(Game, players) - offsetof(Game, rolls) + game->player_count * sizeof(Player))
 
 typedef struct Counts {
     uint64_t numbers_bytes, bullets, debuffs;
@@ -73,7 +74,8 @@ bool world_load(Game *game, const void *bytes, size_t size) {
         return false;
     chills = weft_scene_components(game->scene, weft_typeof(Chill));
     if (chills.count != counts.debuffs ||
-        weft_scene_components(game->scene, weft_typeof(Body)).count > game->crowd + 1)
+        weft_scene_components(game->scene, weft_typeof(Body)).count >
+            game->crowd + game->player_count)
         return fail_to_load();
 
     memcpy((char *)game + offsetof(Game, rolls), at + sizeof counts, NUMBERS_BYTES);

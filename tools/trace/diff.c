@@ -25,7 +25,27 @@ const char *how_events_differ(const Entry *a, const Entry *b, const weft_field *
     return *field ? "the values differ in field " : NULL;
 }
 
-static bool events_differ(const Entry *a, const Entry *b) {
+// The same for the same events in any order.
+static uint64_t sum_of_rest(Frame frame) {
+    uint64_t sum = 0;
+    for (Entry entry; weft_frame_next_simulated_(&frame, &entry);) {
+        const weft_observation *seen = &entry.seen;
+        uint64_t hash = XXH3_64bits(seen->type->name, strlen(seen->type->name));
+        for (const weft_field *field = seen->type->fields; field && field->name; field++)
+            hash = XXH3_64bits_withSeed((const char *)seen->payload + field->offset,
+                                        weft_field_bytes(field, seen->payload, seen->size), hash);
+        sum += hash;
+    }
+    return sum;
+}
+
+// A match starts each frame with the hash of its world.
+static bool is_world(const Entry *entry) {
+    return entry && strcmp(entry->seen.type->name, "weft_rollback_world") == 0;
+}
+
+// `rests` are the two frames from these events on.
+static bool events_differ(const Entry *a, const Entry *b, const Frame rests[2]) {
     const weft_field *field;
     const char *how = how_events_differ(a, b, &field);
     if (!how) {
@@ -34,6 +54,13 @@ static bool events_differ(const Entry *a, const Entry *b) {
     }
     char name[PRINTABLE_BYTES];
     const weft_observation *place = a ? &a->seen : &b->seen;
+    if (is_world(a) && is_world(b)) {
+        printf("frame %" PRId64 ": the events agree, but the world differs at its end\n",
+               (int64_t)(place->frame - 1));
+        return true;
+    }
+    if (sum_of_rest(rests[0]) == sum_of_rest(rests[1]))
+        how = "the frames have the same events in another order", field = NULL;
     printf("frame %" PRIu64 ", event %" PRIu32 ": %s%s\n", place->frame, place->index, how,
            field ? weft_printable_(field->name, name) : "");
     for (int side = 0; side < 2; side++) {
@@ -54,10 +81,16 @@ static bool frames_differ(Frame a, Frame b) {
     }
     for (;;) {
         Entry x, y;
+        const Frame rests[] = {a, b};
         bool has_x = weft_frame_next_simulated_(&a, &x), has_y = weft_frame_next_simulated_(&b, &y);
         if (!has_x && !has_y) return false;
-        if (events_differ(has_x ? &x : NULL, has_y ? &y : NULL)) return true;
+        if (events_differ(has_x ? &x : NULL, has_y ? &y : NULL, rests)) return true;
     }
+}
+
+// The last frames that two machines have kept seldom start at the same one.
+static void skip_to(Source *source, Frame *frame, bool *has, uint64_t number) {
+    while (*has && frame->header.number < number) *has = source_next(source, frame);
 }
 
 int run_diff(const char *const *arguments, const Options *options) {
@@ -67,6 +100,15 @@ int run_diff(const char *const *arguments, const Options *options) {
     for (uint64_t count = 0; status < 0; count++) {
         Frame x, y;
         bool has_x = source_next(a, &x), has_y = source_next(b, &y);
+        if (count == 0 && has_x && has_y && x.header.number != y.header.number) {
+            uint64_t start = x.header.number > y.header.number ? x.header.number : y.header.number;
+            fprintf(stderr,
+                    "weft-trace: comparing from frame %" PRIu64
+                    ", where the later recording starts\n",
+                    start);
+            skip_to(a, &x, &has_x, start);
+            skip_to(b, &y, &has_y, start);
+        }
         if (has_x && has_y) {
             if (frames_differ(x, y)) status = EXIT_DIFFERENT;
         } else if (a->troubled || b->troubled || a->cut_short || b->cut_short) {

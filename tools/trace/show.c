@@ -30,6 +30,8 @@ void print_entry(const Entry *entry) {
     const weft_observation *seen = &entry->seen;
     printf(ID_FORMAT " %s  wave %" PRIu32 ", %s, %s", ID_PARTS(*seen), text_of(seen->type, entry),
            seen->wave, ORIGINS[seen->origin], VERDICTS[seen->verdict]);
+    char name[PRINTABLE_BYTES];
+    if (entry->publisher) printf(", from %s", weft_printable_(entry->publisher, name));
     if (seen->cause.known)
         printf(", caused by %s" ID_FORMAT, seen->cause.batch ? "the batch at " : "",
                ID_PARTS(seen->cause));
@@ -113,6 +115,11 @@ void print_entry_json(const Entry *entry) {
            seen->dispatch, seen->wave, ORIGINS[seen->origin], VERDICTS[seen->verdict]);
     if (seen->cause.known)
         printf("\"" ID_FORMAT "\"", ID_PARTS(seen->cause));
+    else
+        fputs("null", stdout);
+    fputs(",\"publisher\":", stdout);
+    if (entry->publisher)
+        print_name_json(entry->publisher);
     else
         fputs("null", stdout);
     fputs(entry->abandoned ? ",\"abandoned\":true}" : "}", stdout);

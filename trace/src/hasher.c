@@ -58,8 +58,10 @@ static void cut_hasher(weft_tether_ *tether) {
 }
 
 weft_result weft_hasher_create(weft_bus *bus, weft_hasher **hasher) {
-    static const weft_witness_ witness = {
-        .digests = take_digests, .note = note_hash, .restored = restore_hash, .rewound = rewind_hash};
+    static const weft_witness_ witness = {.digests = take_digests,
+                                          .note = note_hash,
+                                          .restored = restore_hash,
+                                          .rewound = rewind_hash};
     weft_hasher *made = *hasher =
         weft_life_begin(bus, sizeof *made, cut_hasher, "weft_hasher_create");
     if (!made) return WEFT_NO_MEMORY;

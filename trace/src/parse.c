@@ -175,6 +175,8 @@ static Found next_in_part(Frame *frame, Entry *entry, Contents *into) {
             return stream_ran_out(stream) ? FOUND_FLAW : FOUND_ENTRY;
         } else {
             read_entry(frame, entry, code);
+            const weft_agent_ *agents = into ? NULL : frame->part->contents->agents;
+            entry->publisher = agents ? agents[entry->seen.agent_].name : NULL;
             return stream_ran_out(stream) ? FOUND_FLAW : FOUND_ENTRY;
         }
     }

@@ -33,7 +33,8 @@ typedef struct Entry {
     bool partial;          // For an arrival: it had more than its values.
     weft_observation seen; // Without its `event`, and with a payload that is not aligned.
     weft_arrival_ arrival;
-    uint32_t dispatches; // How many of the frame's had begun.
+    const char *publisher; // Of an event: a handler or a named job, or NULL.
+    uint32_t dispatches;   // How many of the frame's had begun.
 } Entry;
 
 /// A frame and a position in it. Copy it to walk the frame again.

@@ -146,6 +146,20 @@ bool weft_replay_next(weft_replay *replay, double *dt) {
     return replay->result == WEFT_OK;
 }
 
+bool weft_replay_peek_(const weft_replay *replay, const weft_type *type, void *payloads,
+                       size_t count) {
+    size_t found = 0;
+    Frame ahead = replay->checking;
+    for (Entry entry; weft_replay_next_simulated(replay, &ahead, &entry);) {
+        bool wanted = strcmp(entry.seen.type->name, type->name) == 0;
+        if (!wanted && found) break;
+        if (!wanted) continue;
+        if (found == count || entry.seen.size != type->size) return false;
+        memcpy((char *)payloads + found++ * type->size, entry.seen.payload, type->size);
+    }
+    return found == count;
+}
+
 weft_result weft_replay_result(const weft_replay *replay) {
     return replay->result;
 }

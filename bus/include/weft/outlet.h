@@ -4,7 +4,8 @@
 // never stalls the bus, but the newest event of a critical type or a `latest` subscription always
 // arrives, even if the subscription has ended since. What arrives is in the order of delivery.
 //
-// From a frame that is simulated again, an outlet passes only what no earlier run of that frame gave it. Critical types and `latest` subscriptions always pass.
+// From a frame that is simulated again, an outlet passes only what no earlier run of that frame
+// gave it. Critical types and `latest` subscriptions always pass.
 #ifndef WEFT_OUTLET_H
 #define WEFT_OUTLET_H
 

@@ -21,14 +21,18 @@ WEFT_API weft_result weft_bus_discard(weft_bus *bus, const weft_type *type);
 WEFT_API weft_result weft_bus_save(weft_bus *bus, void *buffer, size_t capacity, size_t *size);
 
 /// Replaces all that weft_bus_save covers with what it once wrote, in any process and in this or an
-/// earlier release. It is a move in the game, such as a retry, a loaded game or a new match: ids and hashes go back, but a recording goes on, and a replay expects the game to repeat it. The budget must hold the old and the new events at once.
-/// Errors, which leave the bus as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_UNREGISTERED for a type or
-/// a reader, WEFT_CONFLICT if a type's size or fields changed or it now owns memory, or if it has
-/// unread events and another number of readers with no name; WEFT_FULL, and
-/// WEFT_BUSY or WEFT_NO_MEMORY as for saving.
+/// earlier release. It is a move in the game, such as a retry, a loaded game or a new match: ids
+/// and hashes go back, but a recording goes on, and a replay expects the game to repeat it. The
+/// budget must hold the old and the new events at once. Errors, which leave the bus as it was:
+/// WEFT_DAMAGED, WEFT_NEWER, WEFT_UNREGISTERED for a type or a reader, WEFT_CONFLICT if a type's
+/// size or fields changed or it now owns memory, or if it has unread events and another number of
+/// readers with no name; WEFT_FULL, and WEFT_BUSY or WEFT_NO_MEMORY as for saving.
 WEFT_API weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size);
 
-/// weft_bus_restore as if nothing later had ever happened, for rollback. If it goes back at most 256 frames, those are then simulated again, and live outside events wait for the first new one. A recording marks them as abandoned. Subscriptions stay, and observers are told. Errors: as there.
+/// weft_bus_restore as if nothing later had ever happened, for rollback. If it goes back at most
+/// 256 frames, those are then simulated again, and live outside events wait for the first new one.
+/// A recording marks them as abandoned. Subscriptions stay, and observers are told. Errors: as
+/// there.
 WEFT_API weft_result weft_bus_rewind(weft_bus *bus, const void *buffer, size_t size);
 
 /// Whether a rewind has abandoned an earlier run of the current frame.

@@ -59,7 +59,8 @@ typedef struct weft_subscription_desc {
     /// no handler is running. It may do what a handler may. If subscribing fails, it is never
     /// called.
     void (*on_end)(void *user);
-    /// With `outlet`: the fields that make two events the same, as in "id, source", when a frame is simulated again. By default all do.
+    /// With `outlet`: the fields that make two events the same, as in "id, source", when a frame is
+    /// simulated again. By default all do.
     const char *same;
 } weft_subscription_desc;
 
@@ -128,7 +129,9 @@ WEFT_API weft_sent weft_bus_ask(weft_bus *bus, const weft_type *type, void *payl
 // Whether anything subscribes to this very key.
 WEFT_API bool weft_bus_has_key_listener_(const weft_bus *bus, const weft_type *type, uint64_t key);
 
-// For a scene that has been saved. The first silences the subscriptions to a key, which end after 256 new frames. The second brings them back, or else makes sure that nothing does. The third ends all that `by` has silenced.
+// For a scene that has been saved. The first silences the subscriptions to a key, which end after
+// 256 new frames. The second brings them back, or else makes sure that nothing does. The third ends
+// all that `by` has silenced.
 WEFT_API void weft_bus_suspend_key_(weft_bus *bus, const char *space, uint64_t key, const void *by);
 WEFT_API void weft_bus_resume_key_(weft_bus *bus, const char *space, uint64_t key, bool resumes);
 WEFT_API void weft_bus_end_suspended_(weft_bus *bus, const void *by);

@@ -95,6 +95,10 @@ WEFT_API uint64_t weft_bus_next_library_id_(weft_bus *bus);
 WEFT_API weft_result weft_bus_fail(weft_bus *bus, weft_result code, const char *call,
                                    const char *type, const char *format, ...);
 
+// weft_bus_fail that leaves the frame's report as it is.
+WEFT_API weft_result weft_bus_warn_(weft_bus *bus, weft_result code, const char *call,
+                                    const char *format, ...);
+
 // Ties an object to a bus, in a ring. Destroying the bus first calls `cut`, which must
 // untie.
 typedef struct weft_tether_ {

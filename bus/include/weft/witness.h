@@ -136,7 +136,8 @@ typedef struct weft_feeder_ {
     bool (*admits)(const weft_type *type, bool fed, void *user);
     void (*refused)(const weft_event *event, void *user);
     // Before each of the game's dispatches, of which `last` ends the frame. It may feed, and make
-    // dispatches of its own. Returns what the game's is to admit, in place of `admits`. It may be NULL.
+    // dispatches of its own. Returns what the game's is to admit, in place of `admits`. It may be
+    // NULL.
     unsigned (*prepare)(unsigned admits, bool last, const char *call, void *user);
 } weft_feeder_;
 

@@ -102,6 +102,5 @@ void weft_call_outlets(const Audience *audience, const weft_event *event) {
     const Subscriber *lists[] = {audience->subscribers, weft_keyed_list(audience, event)};
     for (size_t i = 0; i < 2; i++)
         FOR_SUBSCRIBERS (at, lists[i], REMOVED)
-            if (at->role == ROLE_OUTLET)
-                weft_outlet_push(as_outlet_listener(at), event);
+            if (at->role == ROLE_OUTLET) weft_outlet_push(as_outlet_listener(at), event);
 }

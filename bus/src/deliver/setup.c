@@ -22,7 +22,8 @@ static weft_verdict pass_over(const weft_event *record, weft_writer *writer, voi
 }
 
 void weft_dispatcher_init(Dispatcher *dispatcher, weft_writer writer, const Wave *wave,
-                          Simulation *now, const Horizon *horizon, Counts *counts, const weft_allocator *allocator) {
+                          Simulation *now, const Horizon *horizon, Counts *counts,
+                          const weft_allocator *allocator) {
     dispatcher->loop.writer = writer;
     dispatcher->current = &dispatcher->loop.delivery;
     dispatcher->wave = wave;
@@ -30,7 +31,8 @@ void weft_dispatcher_init(Dispatcher *dispatcher, weft_writer writer, const Wave
     dispatcher->types = types_of(writer.fork_.bus_);
     dispatcher->counts = counts;
     dispatcher->allocator = allocator;
-    dispatcher->outlets = (Outlets){NULL, dispatcher->types, now, horizon, allocator, &counts->reporter};
+    dispatcher->outlets =
+        (Outlets){NULL, dispatcher->types, now, horizon, allocator, &counts->reporter};
     counts->lost = tell_of_loss;
     counts->lost_user = dispatcher;
     weft_subscriptions_init(&dispatcher->subscriptions);
@@ -108,7 +110,8 @@ void weft_dispatcher_trim(Dispatcher *dispatcher) {
     weft_subscriptions_trim(&dispatcher->subscriptions, dispatcher->allocator);
     for (weft_outlet *outlet = dispatcher->outlets.first; outlet; outlet = outlet->next) {
         weft_latests_trim(outlet);
-        weft_ledger_trim(&outlet->passed, dispatcher->allocator, step_reached(dispatcher->now, dispatcher->outlets.horizon));
+        weft_ledger_trim(&outlet->passed, dispatcher->allocator,
+                         step_reached(dispatcher->now, dispatcher->outlets.horizon));
     }
     for (weft_reader *reader = dispatcher->readers.first; reader; reader = reader->next)
         weft_reader_trim(reader);

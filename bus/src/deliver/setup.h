@@ -5,7 +5,8 @@
 
 /// `dispatcher` starts zeroed, up to its routes.
 void weft_dispatcher_init(Dispatcher *dispatcher, weft_writer writer, const Wave *wave,
-                          Simulation *now, const Horizon *horizon, Counts *counts, const weft_allocator *allocator);
+                          Simulation *now, const Horizon *horizon, Counts *counts,
+                          const weft_allocator *allocator);
 
 /// Gives a new type its audience and its route. Returns false if memory ran out.
 bool weft_dispatcher_admit(Dispatcher *dispatcher, const Type *type);

@@ -75,9 +75,11 @@ weft_result weft_subscribe_checked(Dispatcher *dispatcher, const weft_type *type
                      .keyed = desc->keyed || desc->key},
         .outlet = desc->outlet,
         .wants_latest = desc->latest};
-    const char *unknown = known && desc->same ? weft_sameness_read(&model.same, &known->desc, desc->same) : NULL;
+    const char *unknown =
+        known && desc->same ? weft_sameness_read(&model.same, &known->desc, desc->same) : NULL;
     if (unknown)
-        return weft_fail(reporter, WEFT_INVALID, call, name, "same names %.*s, which is no field", (int)strcspn(unknown, ", "), unknown);
+        return weft_fail(reporter, WEFT_INVALID, call, name, "same names %.*s, which is no field",
+                         (int)strcspn(unknown, ", "), unknown);
     if (desc->span_handler) model.listener.subscriber.span_handler = desc->span_handler;
     return weft_subscriber_add(dispatcher, &model.listener.subscriber, desc->id, call);
 }

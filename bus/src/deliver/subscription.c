@@ -142,8 +142,10 @@ static Suspension *suspension_of(const Subscriber *subscriber) {
 static void lift_suspension(Subscriptions *all, Subscriber *subscriber) {
     Suspension *suspension = suspension_of(subscriber);
     Links links = suspension->by_age;
-    *(links.previous ? &suspension_of(links.previous)->by_age.next : &all->oldest_suspended) = links.next;
-    *(links.next ? &suspension_of(links.next)->by_age.previous : &all->newest_suspended) = links.previous;
+    *(links.previous ? &suspension_of(links.previous)->by_age.next : &all->oldest_suspended) =
+        links.next;
+    *(links.next ? &suspension_of(links.next)->by_age.previous : &all->newest_suspended) =
+        links.previous;
     subscriber->serial = suspension->serial;
     suspension->by = NULL;
 }
@@ -251,9 +253,9 @@ size_t weft_subscriptions_end_all(Dispatcher *dispatcher, Chain chain, const voi
 }
 
 // Keys of two spaces can share a word.
-#define FOR_KEY(at, all, key_space, key)                                                     \
-    for (Subscriber *at = newest_in(all, CHAIN_KEY, word_for_key(key_space, key)); at;       \
-         (at) = as_listener(at)->by_key.next)                                            \
+#define FOR_KEY(at, all, key_space, key)                                               \
+    for (Subscriber *at = newest_in(all, CHAIN_KEY, word_for_key(key_space, key)); at; \
+         (at) = as_listener(at)->by_key.next)                                          \
         if (strcmp((at)->audience->type->desc.key.space, key_space) == 0)
 
 size_t weft_subscriptions_end_key(Dispatcher *dispatcher, const char *space, uint64_t key) {
@@ -283,8 +285,9 @@ void weft_subscriptions_suspend(Dispatcher *dispatcher, const char *space, uint6
 // The type may have come to own memory, or its command to have another handler.
 static bool may_resume(const Subscriber *subscriber) {
     const Type *type = subscriber->audience->type;
-    return subscriber->role == ROLE_OUTLET ? !type->owning
-                                           : !type->desc.command || !has_handler(subscriber->audience);
+    return subscriber->role == ROLE_OUTLET
+               ? !type->owning
+               : !type->desc.command || !has_handler(subscriber->audience);
 }
 
 void weft_subscriptions_resume(Dispatcher *dispatcher, const char *space, uint64_t key,
@@ -315,7 +318,9 @@ bool weft_subscriptions_age(Dispatcher *dispatcher) {
     Subscriptions *all = &dispatcher->subscriptions;
     bool any = false;
     all->age++;
-    for (Subscriber *at; (at = all->oldest_suspended) && all->age - suspension_of(at)->since > ROLLBACK_STEPS; any = true)
+    for (Subscriber *at;
+         (at = all->oldest_suspended) && all->age - suspension_of(at)->since > ROLLBACK_STEPS;
+         any = true)
         detach(dispatcher, at);
     return any;
 }

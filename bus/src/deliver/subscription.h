@@ -19,8 +19,10 @@ weft_result weft_subscriptions_end_id(Dispatcher *dispatcher, weft_subscription 
 size_t weft_subscriptions_end_key(Dispatcher *dispatcher, const char *space, uint64_t key);
 
 // These do what weft_bus_suspend_key_ and its fellows say.
-void weft_subscriptions_suspend(Dispatcher *dispatcher, const char *space, uint64_t key, const void *by);
-void weft_subscriptions_resume(Dispatcher *dispatcher, const char *space, uint64_t key, bool resumes);
+void weft_subscriptions_suspend(Dispatcher *dispatcher, const char *space, uint64_t key,
+                                const void *by);
+void weft_subscriptions_resume(Dispatcher *dispatcher, const char *space, uint64_t key,
+                               bool resumes);
 void weft_subscriptions_end_suspended(Dispatcher *dispatcher, const void *by);
 
 /// After a new frame: ends those that have been suspended for too long, and says whether any were.

@@ -209,6 +209,17 @@ weft_result weft_bus_fail(weft_bus *bus, weft_result code, const char *call, con
     return end_call(own, code);
 }
 
+weft_result weft_bus_warn_(weft_bus *bus, weft_result code, const char *call, const char *format,
+                           ...) {
+    weft_result before = bus->now.report.result;
+    va_list arguments;
+    va_start(arguments, format);
+    weft_fail_list(reporter_of(bus), code, call, NULL, format, arguments);
+    va_end(arguments);
+    bus->now.report.result = before;
+    return code;
+}
+
 weft_verdict weft_log_unhandled(const weft_event *event, weft_writer *writer, void *user) {
     (void)user;
     weft_bus *bus = writer->fork_.bus_;

@@ -149,7 +149,8 @@ weft_result weft_bus_dispatch_some_(weft_bus *bus, unsigned kinds, const char *n
 static weft_result dispatch_for_game(Call call, unsigned kinds, bool last) {
     weft_bus *bus = call.bus;
     const weft_feeder_ *feeder = bus->gate.feeder;
-    if (feeder && feeder->prepare) kinds = feeder->prepare(kinds, last, call.name, bus->gate.feeder_user);
+    if (feeder && feeder->prepare)
+        kinds = feeder->prepare(kinds, last, call.name, bus->gate.feeder_user);
     if (holds_outside(bus)) kinds &= ~(unsigned)WEFT_ADMIT_POSTS_;
     weft_result result = run_dispatch(call, kinds);
     bus->now.has_acted = false;
@@ -166,7 +167,8 @@ static NOINLINE void trim_bus(weft_bus *bus) {
     bus->frames_since_trim = 0;
     weft_order_trim(&bus->order);
     weft_loaded_trim(&bus->loaded);
-    weft_ledger_trim(&bus->posts, &bus->bookkeeping.allocator, step_reached(&bus->now, &bus->horizon));
+    weft_ledger_trim(&bus->posts, &bus->bookkeeping.allocator,
+                     step_reached(&bus->now, &bus->horizon));
     weft_dispatcher_trim(&bus->dispatcher);
 }
 
@@ -191,7 +193,8 @@ static weft_report finish_frame(Call call, unsigned kinds, double dt) {
         weft_timers_age_causes(&bus->order.timers, now->frame);
         weft_readers_age_causes(&bus->dispatcher);
     }
-    if (bus->horizon.saved || bus->dispatcher.subscriptions.oldest_suspended) weft_again_pass_frame(bus);
+    if (bus->horizon.saved || bus->dispatcher.subscriptions.oldest_suspended)
+        weft_again_pass_frame(bus);
     if (++bus->frames_since_trim == TRIM_FRAMES) trim_bus(bus);
     end_call(call, WEFT_OK);
     return report;

@@ -55,7 +55,8 @@ weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size) {
                         .timer_serial = saved.now.timer_serial,
                         .last_ids = {saved.now.last_ids[0], saved.now.last_ids[1]},
                         .report = now->report};
-    FOR_WITNESSES (&bus->dispatcher, restored) observer->witness_->restored(&saved.past, observer->user);
+    FOR_WITNESSES (&bus->dispatcher, restored)
+        observer->witness_->restored(&saved.past, observer->user);
     return end_call(call, WEFT_OK);
 }
 

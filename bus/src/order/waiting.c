@@ -104,8 +104,8 @@ void weft_waiting_discard(Order *order, const Type *only, bool spares_posts, Wav
     if (!order->discarded.count) return; // The bus has no types.
     Discarded *last = &order->discarded.at[only ? only->desc.id_ : 0];
     bool goes_on = last->round == order->round && (spares_posts || !last->spared_posts);
-    Reach reach = goes_on ? (Reach){.first_pending = last->pending}
-                                              : (Reach){.wave = rest, .timers = true};
+    Reach reach =
+        goes_on ? (Reach){.first_pending = last->pending} : (Reach){.wave = rest, .timers = true};
     reach.blocks = true;
     weft_waiting_visit(order, reach, discard_waiting, &(Discarding){order, only, spares_posts});
     *last = (Discarded){order->round, order->merge.inbox.pending.count, spares_posts};

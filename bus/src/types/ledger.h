@@ -15,7 +15,7 @@ typedef struct LedgerLine {
 
 typedef struct Ledger {
     ARRAY(LedgerLine) lines; // By ascending step + lag.
-    Map open;                // By step and key: how many the run since the last rewind has yet to do.
+    Map open; // By step and key: how many the run since the last rewind has yet to do.
 } Ledger;
 
 /// Returns false if memory ran out.

@@ -26,7 +26,9 @@ enum {
     WEFT_MAX_SCENES = 65535,    ///< In the life of one bus.
 };
 
-/// The space of keys that are objects. Destroying an object ends the subscriptions to its key. Once the scene has been saved, they first lie silent for 256 frames, and come back if the object does.
+/// The space of keys that are objects. Destroying an object ends the subscriptions to its key. Once
+/// the scene has been saved, they first lie silent for 256 frames, and come back if the object
+/// does.
 #define WEFT_OBJECT_SPACE "object"
 
 typedef struct weft_scene weft_scene;
@@ -77,8 +79,9 @@ WEFT_API weft_result weft_scene_save(const weft_scene *scene, void *buffer, size
                                      size_t *size);
 
 /// Makes the scene what weft_scene_save once wrote of any scene, in any process. That one's handles
-/// and pending requests are then this one's. It sends no events, and the subscriptions to an object go and come back with it. Thread: the bus thread, with no job reading the scene.
-/// Errors, which leave it as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY, WEFT_BUSY as above;
+/// and pending requests are then this one's. It sends no events, and the subscriptions to an object
+/// go and come back with it. Thread: the bus thread, with no job reading the scene. Errors, which
+/// leave it as it was: WEFT_DAMAGED, WEFT_NEWER, WEFT_NO_MEMORY, WEFT_BUSY as above;
 /// WEFT_UNREGISTERED; WEFT_CONFLICT if a component's size or fields changed, or if another scene on
 /// the bus has those handles.
 WEFT_API weft_result weft_scene_restore(weft_scene *scene, const void *buffer, size_t size);
@@ -160,6 +163,9 @@ WEFT_API weft_view weft_scene_layer(const weft_scene *scene, uint32_t layer);
 
 /// weft_object_get for a declared type.
 #define weft_get(scene, object, T) ((T *)weft_object_get(scene, object, weft_typeof(T)))
+
+// A hash of the objects, and of the fields of their components.
+WEFT_API uint64_t weft_scene_hash_(const weft_scene *scene);
 
 WEFT_END_C
 #endif
