@@ -28,7 +28,7 @@ static weft_verdict acknowledge(const weft_event *event, weft_writer *writer, vo
 }
 
 static weft_result add_type(weft_rollback *match, weft_type type, const weft_type **copy) {
-    weft_result result = weft_bus_register(match->bus, &type, type.size, 0);
+    weft_result result = weft_bus_register(match->bus, &type, type.size, type.alignment);
     if (result != WEFT_OK) return result;
     *copy = weft_bus_find_type(match->bus, type.name);
     return weft_bus_subscribe(

@@ -69,11 +69,11 @@ TEST(rewind, frames_are_new_if_it_goes_further_than_256_or_the_state_is_another_
     see_whether_again(2);
     go_back();
     see_whether_again(1);
+    CHECK_SEEN("1 0 0");
     rig_open(NULL);
     end_frame();
     go_back();
-    see_whether_again(1);
-    CHECK_SEEN("1 0 0 0");
+    CHECK(!weft_bus_is_resimulating(bus));
 }
 
 static void rebuild(uint64_t frame, void *user) {
@@ -272,11 +272,9 @@ TEST(repeats, a_retry_and_frames_too_far_back_pass_everything) {
     CHECK_SEEN("1 1 1");
 }
 
-TEST(repeats, are_known_256_frames_back_in_a_long_run_that_stops_allocating) {
+TEST(repeats, are_known_256_frames_back_in_a_long_run) {
     open_sounds();
-    size_t calls = 0;
-    for (int round = 0; round < 12; round++) {
-        if (round == 6) calls = heap.calls;
+    for (int round = 0; round < 6; round++) {
         save();
         for (int i = 0; i < 256; i++) play("123");
         CHECK_EQ(seen.count, 3 * 256);
@@ -285,14 +283,26 @@ TEST(repeats, are_known_256_frames_back_in_a_long_run_that_stops_allocating) {
         for (int i = 0; i < 256; i++) play("321");
         CHECK_SEEN("");
     }
+}
+
+TEST(repeats, are_remembered_with_no_allocation_once_warm) {
+    open_sounds();
+    size_t calls = 0;
+    for (int round = 0; round < 4000; round++) {
+        if (round == 2000) calls = heap.calls;
+        save();
+        play("123");
+        go_back();
+        play("345");
+    }
+    CHECK_EQ(seen.count, 5 * 4000);
     CHECK_EQ(heap.calls, calls);
 }
 
 typedef struct Place {
     float x, y;
 } Place;
-WEFT_DECLARE(Place);
-WEFT_DEFINE(Place, .fields = WEFT_FIELDS(Place, x, y));
+WEFT_DESCRIBE(Place, x, y);
 
 typedef struct Shot {
     uint32_t id, idle;

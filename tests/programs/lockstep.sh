@@ -9,11 +9,11 @@ hash=$(tail -n 1 out)
 for threads in 2 3 8; do
     exits 0 "$1" $threads
     same "$(tail -n 1 out)" "$hash"
-    exits 1 "$1" $threads 323
-    has out 'a desync in frame 323;'
+    exits 1 "$1" $threads 325
+    has out 'a desync in frame 325;'
     exits 1 weft-trace diff a.weft b.weft
-    has out '^frame 323, event [0-9]+: the values differ in field speed'
+    has out '^frame 325, event [0-9]+: the values differ in field speed'
 done
-exits 1 "$1" 2 323 w
+exits 1 "$1" 2 325 w
 exits 1 weft-trace diff a.weft b.weft
-has out '^frame 323: the events agree, but the world differs'
+has out '^frame 325: the events agree, but the world differs'

@@ -57,5 +57,5 @@ has host '^after 400 confirmed frames'
 
 host_flags=()
 play 1 100 --seed 2
-cat host.err guest.err >err
-has err 'another --seed'
+has host.err 'another --seed'
+has guest.err 'another --seed'

@@ -25,11 +25,17 @@ struct Link {
     uint32_t other; // That one's number as a player.
     Packet next;
     uint64_t hashes_acknowledged;
+    bool differs; // The other plays another game. It is told so on parting.
 };
 
 static bool complain(const char *what, const char *address) {
     fprintf(stderr, "weft-sandbox: %s%s\n", what, address);
     return false;
+}
+
+static bool refuse(Link *link) {
+    link->differs = true;
+    return complain("the other player has another --seed, --entities or release", "");
 }
 
 static bool meet(Link *link, const Options *options) {
@@ -96,7 +102,7 @@ static bool receive(Link *link, weft_rollback *match, const ENetPacket *bytes) {
     if (bytes->dataLength == sizeof packet) memcpy(&packet, bytes->data, sizeof packet);
     if (packet.seed != own->seed || packet.crowd != own->crowd || packet.pads_for.count > BACKLOG ||
         packet.hashes_for.count > BACKLOG)
-        return complain("the other player has another --seed, --entities or release", "");
+        return refuse(link);
     take_acknowledgements(link, &packet);
     for (uint64_t i; (i = own->pads_heard - packet.pads_for.first) < packet.pads_for.count;
          own->pads_heard++) {
@@ -130,7 +136,8 @@ bool link_exchange(Link *link, weft_rollback *match, uint32_t milliseconds) {
          milliseconds = 0) {
         if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
             link->peer = NULL;
-            sound = !weft_rollback_leave(match, link->other, link->next.pads_heard);
+            sound = event.data ? refuse(link)
+                               : !weft_rollback_leave(match, link->other, link->next.pads_heard);
         } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
             sound = receive(link, match, event.packet);
             enet_packet_destroy(event.packet);
@@ -146,7 +153,7 @@ bool link_has_settled(const Link *link, uint64_t frames) {
 
 void link_close(Link *link) {
     if (!link) return;
-    if (link->peer) enet_peer_disconnect_later(link->peer, 0);
+    if (link->peer) enet_peer_disconnect_later(link->peer, link->differs);
     for (ENetEvent event; link->peer && enet_host_service(link->host, &event, FAREWELL_MS) > 0;) {
         if (event.type == ENET_EVENT_TYPE_RECEIVE) enet_packet_destroy(event.packet);
         if (event.type == ENET_EVENT_TYPE_DISCONNECT) link->peer = NULL;

@@ -2,7 +2,16 @@
 
 #include <weft/observer.h>
 
+// A replay finds these in the first frame's last run, so each run needs them.
+static void describe_run(const Game *game) {
+    weft_writer fed = weft_writer_feed(game->bus);
+    weft_publish(&fed, Setup, game->seed, game->crowd);
+    weft_publish(&fed, Match, game->player_count);
+    weft_writer_end(&fed);
+}
+
 static void step(weft_bus *bus, const void *pads, void *game) {
+    if (weft_bus_frame(bus) == 0) describe_run(game);
     game_work(game, pads);
 }
 
@@ -49,6 +58,6 @@ weft_rollback *match_start(Game *game, weft_rollback_desc desc) {
         weft_bus_set_cosmetic(bus, weft_typeof(Match), true) ||
         weft_bus_observe(
             bus, &(weft_observer_desc){.frame = keep_report, .user = game, .owner = game}) ||
-        weft_post(bus, Match, game->player_count) || weft_rollback_create(bus, &desc, &match);
+        weft_rollback_create(bus, &desc, &match);
     return failed ? NULL : match;
 }

@@ -121,7 +121,7 @@ static weft_result report_step(weft_replay *replay, Step step, const char *call)
 }
 
 // A game that restores may do so before or after it asks for the frame.
-static bool has_number(const Frame *frame, uint64_t number) {
+static bool has_frame_number(const Frame *frame, uint64_t number) {
     bool found = number == frame->header.number;
     for (const Part *part = frame->part; part != frame->parts_end; part++)
         found |= part->header.number == number;
@@ -136,7 +136,7 @@ bool weft_replay_next(weft_replay *replay, double *dt) {
         replay->step = STEP_END;
         return false;
     }
-    if (!has_number(&replay->frame, weft_bus_frame(replay->life.bus)))
+    if (!has_frame_number(&replay->frame, weft_bus_frame(replay->life.bus)))
         replay->result =
             weft_bus_fail(replay->life.bus, WEFT_DIVERGED, REPLAY_CALL, NULL,
                           "the recording is at frame %" PRIu64 ", but the bus is at %" PRIu64,

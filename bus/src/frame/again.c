@@ -79,6 +79,6 @@ static void end_overdue(weft_bus *bus) {
 
 void weft_again_pass_frame(weft_bus *bus) {
     if (bus->now.step <= bus->horizon.first_new_step) return;
-    weft_outlets_close_all(&bus->dispatcher.outlets);
+    weft_outlets_catch_up(&bus->dispatcher.outlets);
     if (weft_subscriptions_age(&bus->dispatcher)) end_overdue(bus);
 }

@@ -23,8 +23,8 @@ WEFT_API void weft_hasher_destroy(weft_hasher *hasher);
 /// cancels stopped; and of where frames ended. It does not depend on addresses, the order of
 /// registration, the thread count or the platform. It may be asked for in a handler.
 ///
-/// weft_bus_rewind takes it back. A saved state holds the hash for any hasher that began at the
-/// same place in the game, also in another process. Any other starts afresh.
+/// A rewind or a restore takes it back. A saved state holds the hash for any hasher that began at
+/// the same place in the game, also in another process. Any other starts afresh.
 WEFT_API uint64_t weft_hasher_value(const weft_hasher *hasher);
 
 typedef struct weft_recorder weft_recorder;

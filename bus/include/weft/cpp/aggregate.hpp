@@ -3,6 +3,8 @@
 // An aggregate has as many members as it takes `{}` in its braces, and a structured binding then
 // reaches each. A binding that does not fit is an error, so whatever could make it so is ruled out
 // first. Only addresses tell offsets, so a list is made when it is first needed.
+#include "../field.h" // Which includes this file at its place, so it comes before the guard.
+
 #ifndef WEFT_CPP_AGGREGATE_HPP
 #define WEFT_CPP_AGGREGATE_HPP
 
@@ -211,7 +213,16 @@ const char *printed() noexcept {
     return __PRETTY_FUNCTION__;
 }
 
-template <class T, int nth,
+// Clang allows no constant of such a union unless the member is of a literal type.
+#ifdef __clang__
+template <class T>
+constexpr bool can_be_unborn = __is_literal_type(T);
+#else
+template <class T>
+constexpr bool can_be_unborn = true;
+#endif
+
+template <class T, int nth, class = std::enable_if_t<can_be_unborn<T>>,
           auto address = visit_members(Count<bound_count<T>()>{}, unborn<T>.value, Pick<nth>{})>
 const char *printed_member(int) noexcept {
     return printed<address>();
