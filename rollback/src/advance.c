@@ -70,10 +70,12 @@ static weft_result play_frame(weft_rollback *match, const unsigned char *inputs)
 static bool run_frame(weft_rollback *match, bool as_test, weft_result *failure) {
     uint64_t frame = match->frame;
     unsigned char *inputs = past_of(match, frame)->inputs;
-    bool sure = frame == match->confirmed && (match->replay || is_complete(match, frame));
+    bool sure =
+        !as_test && frame == match->confirmed && (match->replay || is_complete(match, frame));
     bool marks = match->recorder && (frame == match->first || frame % CHECKPOINT_FRAMES == 0);
     weft_result result = WEFT_OK;
-    if (!sure || marks || match->desc.sync_test)
+    // The first also tells the scenes that objects may come back, as they do when a replay seeks.
+    if (!sure || marks || frame == match->first || match->desc.sync_test)
         result = weft_match_take_snapshot(match, ADVANCE_CALL);
     if (!result && match->replay) result = read_inputs(match, inputs);
     if (!result && marks) result = weft_match_checkpoint(match);
@@ -81,7 +83,12 @@ static bool run_frame(weft_rollback *match, bool as_test, weft_result *failure) 
     if (result) return false;
 
     if (!match->replay && !as_test) choose_inputs(match, frame, inputs);
+    match->confirming = sure;
     result = play_frame(match, inputs);
+    if (match->replay && weft_replay_result(match->replay) == WEFT_DIVERGED) {
+        match->desync = frame;
+        match->ended = WEFT_DIVERGED;
+    }
     if (!*failure) *failure = result;
     if (weft_match_hash_world(match)) match->ended = WEFT_NO_MEMORY;
     const uint64_t parts[] = {match->hashes.all, match->events, match->delays, match->hashes.world};
@@ -90,6 +97,7 @@ static bool run_frame(weft_rollback *match, bool as_test, weft_result *failure) 
         match->ended = weft_match_check_trail(match, as_test);
     if (!as_test) turn_of(match, frame)->hash = match->hashes.all;
     if (match->frame++ == match->reached) match->reached++;
+    match->confirming = false;
     if (sure) confirm_next(match);
     return !match->ended;
 }
@@ -118,11 +126,10 @@ static bool mend(weft_rollback *match, weft_result *failure) {
 // They may be registered at any time, as when a window opens.
 static void make_devices_cosmetic(weft_rollback *match) {
     const uint64_t local = WEFT_CATEGORY_APPLICATION | WEFT_CATEGORY_INPUT;
-    if (!weft_bus_type_at(match->bus, match->types_seen)) return;
     const weft_type *type;
-    for (match->types_seen = 0; (type = weft_bus_type_at(match->bus, match->types_seen));
-         match->types_seen++)
-        if (type->categories & local && strncmp(type->name, "weft_", strlen("weft_")) == 0)
+    for (size_t i = 0; (type = weft_bus_type_at(match->bus, i)); i++)
+        if (type->categories & local && !weft_bus_is_cosmetic(match->bus, type) &&
+            strncmp(type->name, "weft_", strlen("weft_")) == 0)
             weft_bus_set_cosmetic(match->bus, type, true);
 }
 

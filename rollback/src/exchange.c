@@ -79,7 +79,7 @@ static weft_result change_seat(weft_rollback *match, uint32_t player, uint64_t f
     if (check_player(match, player, call)) return WEFT_INVALID;
     Seat *seat = &match->seats[player];
     if (seat->after == taken && seat->change <= frame) return WEFT_OK;
-    if (frame < match->confirmed)
+    if (frame < match->confirmed + match->confirming)
         return weft_bus_warn_(match->bus, WEFT_STALE, call,
                               "frame %" PRIu64 " is confirmed already", frame);
     if (check_not_early(match, frame, call)) return WEFT_LIMIT;

@@ -157,6 +157,9 @@ static void free_trail(const weft_allocator *allocator, Trail *trail) {
 
 weft_result weft_rollback_destroy(weft_rollback *match) {
     if (!match) return WEFT_OK;
+    if (match->running)
+        return weft_bus_warn_(match->bus, WEFT_BUSY, "weft_rollback_destroy",
+                              "not allowed in a step or a handler");
     const weft_allocator *allocator = match->allocator;
     weft_tether_untie_(&match->tether);
     if (match->recorder && match->desync != NO_FRAME) weft_match_announce_world(match);

@@ -69,13 +69,13 @@ struct weft_rollback {
     size_t inputs_bytes;            // Of all players.
     weft_recorder *recorder;
     weft_replay *replay;
-    size_t types_seen;
 
     uint64_t first, confirmed, frame, reached; // Ascending, except in a sync test.
     uint64_t rollbacks, frames_again, desync;
     weft_result ended; // Why it cannot go on.
     bool running, announced;
-    bool placed; // Whether a replay has found its start.
+    bool confirming; // The frame under way has all its input.
+    bool placed;     // Whether a replay has found its start.
     Hashes hashes;
     uint64_t events, delays; // The digests of the frame under way.
 

@@ -202,6 +202,44 @@ TEST(match, a_comparison_fails_at_once_or_when_its_frame_is_confirmed) {
     stop();
 }
 
+static weft_verdict meddle(const weft_event *event, weft_writer *out, void *user) {
+    (void)event, (void)out, (void)user;
+    see(weft_rollback_destroy(a.match) == WEFT_BUSY &&
+        weft_rollback_advance(a.match) == WEFT_INVALID);
+    see(weft_rollback_leave(a.match, 2, 0) == WEFT_STALE);
+    return WEFT_HANDLED;
+}
+
+static weft_verdict give_first_frame(const weft_event *event, weft_writer *out, void *user) {
+    (void)event, (void)out, (void)user;
+    for (uint32_t player = 0; player < 3; player++) CHECK_OK(give(&a, player, 0));
+    return WEFT_HANDLED;
+}
+
+static void on_next_key(weft_handler *handler) {
+    weft_input_register(a.bus);
+    weft_subscribe(a.bus, weft_key_pressed, .handler = handler);
+    weft_post(a.bus, weft_key_pressed, .key = WEFT_KEY_A);
+}
+
+TEST(match, a_handler_cannot_end_it_or_change_a_frame_that_is_sure) {
+    START(&a, .lockstep = true);
+    on_next_key(meddle);
+    CHECK_OK(play(&a, 1, 0));
+    CHECK_SEEN("1 1");
+    stop();
+}
+
+TEST(sync_test, does_not_confirm_a_guess_whose_input_comes_in_a_handler) {
+    START(&a, .sync_test = 4);
+    START(&b, .lockstep = true);
+    on_next_key(give_first_frame);
+    for (int i = 0; i < 2; i++) CHECK_OK(weft_rollback_advance(a.match));
+    CHECK_OK(play(&b, 1, 0));
+    CHECK_EQ(hash_of(&a, 0), hash_of(&b, 0));
+    stop();
+}
+
 TEST(sync_test, names_the_frame_and_the_cause_of_each_planted_bug) {
     const char *causes[] = {
         [UNSAVED] = "frame 5 came out differently: event 4 differs in to: it was Move{player=0",
@@ -271,6 +309,9 @@ TEST(match, its_recording_replays_and_seeks_and_so_do_its_last_frames) {
         CHECK_EQ(hash_of(&b, 699), end);
         CHECK_OK(weft_rollback_seek(b.match, 301));
         CHECK_EQ(hash_of(&b, 300), middle);
+        b.bug = UNSAVED;
+        CHECK_EQ(weft_rollback_seek(b.match, 6), WEFT_DIVERGED);
+        CHECK_EQ(weft_rollback_progress(b.match).desync, 5);
     }
     remove(path);
 }

@@ -49,7 +49,8 @@ typedef struct weft_rollback_desc {
 WEFT_API weft_result weft_rollback_create(weft_bus *bus, const weft_rollback_desc *desc,
                                           weft_rollback **match);
 
-/// Ignores NULL. Errors: WEFT_FULL if the recording has a gap.
+/// Ignores NULL. Errors: WEFT_FULL if the recording has a gap; WEFT_BUSY in a step or a handler,
+/// and then it stays.
 WEFT_API weft_result weft_rollback_destroy(weft_rollback *match);
 
 /// Gives a player's input for a frame: local or remote, in any order, and again at no harm. It is
