@@ -17,6 +17,7 @@
 #include <weft/reader.h>
 #include <weft/release.h>
 #include <weft/render.h>
+#include <weft/rollback.h>
 #include <weft/scene.h>
 #include <weft/spy.h>
 #include <weft/state.h>

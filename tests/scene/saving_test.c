@@ -109,6 +109,7 @@ TEST(saved_scene, only_the_subscriptions_to_objects_that_are_gone_end) {
     weft_subscribe(bus, weft_object_destroyed, .handler = mark_handled, .key = spawn(),
                    .id = &ended);
     go_back();
+    for (int i = 0; i < 260; i++) end_frame(); // Until then they only lie silent.
     CHECK(weft_subscription_alive(bus, kept));
     CHECK(!weft_subscription_alive(bus, ended));
     CHECK_SEEN("");

@@ -61,7 +61,8 @@ WEFT_API weft_result weft_rollback_input(weft_rollback *match, uint32_t player, 
 
 /// Mends wrong guesses, and then makes one new frame. Errors: WEFT_BUSY if it must wait for input,
 /// and then it only delivers cosmetic outside events; WEFT_DIVERGED from a desync on; WEFT_STALE at
-/// the end of a replay; and the first failure of a frame, or of saving one.
+/// the end of a replay; and the first failure of a frame, or of saving one, with WEFT_CONFLICT for
+/// work that is unjoined.
 WEFT_API weft_result weft_rollback_advance(weft_rollback *match);
 
 /// The hash of all events, the scenes and the world, up to the end of a confirmed frame. Errors,
