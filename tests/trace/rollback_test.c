@@ -99,10 +99,17 @@ static bool next_frame(void) {
     return !replay || weft_replay_next(replay, &(double){0});
 }
 
+// Live input would wait while frames are simulated again.
+static void give(uint32_t by) {
+    weft_writer out = weft_bus_is_resimulating(bus) ? weft_writer_feed(bus) : weft_writer_open(bus);
+    weft_publish(&out, Move, by);
+    weft_writer_end(&out);
+}
+
 // A frame for each digit, with that as its input. In a replay, the digits make no difference.
 static void play(const char *digits) {
     for (; *digits && next_frame(); digits++) {
-        weft_post(bus, Move, (uint32_t)(*digits - '0'));
+        give((uint32_t)(*digits - '0'));
         weft_publish(writer, At, place);
         end_frame();
     }
@@ -194,7 +201,7 @@ static void game_with_a_long_detour(void) {
     for (int frame = 0; !replay && frame < 10; frame++, end_frame())
         for (uint32_t i = 0; i < 50000; i++) weft_publish(writer, At, i);
     go_back(&saved);
-    weft_post(bus, Move, 2);
+    give(2);
     end_frame();
     CHECK_EQ(place, 12);
 }
