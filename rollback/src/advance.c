@@ -79,8 +79,7 @@ static bool run_frame(weft_rollback *match, bool as_test, weft_result *failure) 
         result = weft_match_take_snapshot(match, ADVANCE_CALL);
     if (!result && match->replay) result = read_inputs(match, inputs);
     if (!result && marks) result = weft_match_checkpoint(match);
-    // No input would end that wait: forked work is unjoined, or a dispatch ran out of memory.
-    if (result) *failure = result == WEFT_BUSY ? WEFT_CONFLICT : result;
+    if (result) *failure = result;
     if (result) return false;
 
     if (!match->replay && !as_test) choose_inputs(match, frame, inputs);

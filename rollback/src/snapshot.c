@@ -34,6 +34,11 @@ weft_result weft_match_hash_world(weft_rollback *match) {
     return WEFT_OK;
 }
 
+// The bus is busy while forked work is unjoined or undelivered, and no input would end that wait.
+static weft_result never_busy(weft_result result) {
+    return result == WEFT_BUSY ? WEFT_CONFLICT : result;
+}
+
 static weft_result save_part(weft_rollback *match, size_t part, void *buffer, size_t *size) {
     return part == PART_BUS
                ? weft_bus_save(match->bus, buffer, *size, size)
@@ -53,7 +58,7 @@ weft_result weft_match_take_snapshot(weft_rollback *match, const char *call) {
             result = fail_memory(match, call);
         if (!result) result = save_part(match, part, snapshot->parts[part].at, &size);
     }
-    return result;
+    return never_busy(result);
 }
 
 // All but the bus.

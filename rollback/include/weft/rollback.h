@@ -80,7 +80,8 @@ WEFT_API weft_result weft_rollback_join(weft_rollback *match, uint32_t player, u
 WEFT_API weft_result weft_rollback_leave(weft_rollback *match, uint32_t player, uint64_t frame);
 
 /// Writes the game as it is after the confirmed frames, for a late player or a spectator. With a
-/// NULL `buffer` it only gives the size. Errors: those of weft_bus_save.
+/// NULL `buffer` it only gives the size. Errors: WEFT_FULL, WEFT_BUSY in a step, and as for
+/// advancing.
 WEFT_API weft_result weft_rollback_snapshot(weft_rollback *match, void *buffer, size_t capacity,
                                             size_t *size);
 
