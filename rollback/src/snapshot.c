@@ -91,9 +91,9 @@ weft_result weft_match_go_back(weft_rollback *match, uint64_t frame) {
     match->frame = frame;
     match->hashes = snapshot->hashes;
     weft_result result = load_parts(match, parts, ADVANCE_CALL);
-    return result
-               ? result
-               : weft_bus_rewind(match->bus, parts[PART_BUS].bytes, (size_t)parts[PART_BUS].size);
+    if (!result)
+        result = weft_bus_rewind(match->bus, parts[PART_BUS].bytes, (size_t)parts[PART_BUS].size);
+    return never_busy(result);
 }
 
 // A snapshot as it is stored and sent. It lives on the stack.
