@@ -4,12 +4,12 @@
 source "$SOURCE/tests/support/check.sh"
 game=(weft-sandbox --headless --entities 100)
 
-# play STATUS FRAMES [FLAG OF THE GUEST...]: both must exit with that status.
+# play STATUS FRAMES_OF_THE_GUEST [FLAG_OF_THE_GUEST...]: both must exit with that status.
 play() {
     local expected=$1 frames=$2 status=0 host link
     shift 2
     rm -f host port
-    "${game[@]}" --frames "$frames" --threads 1 --host 0 "${host_flags[@]}" >host 2>host.err &
+    "${game[@]}" --threads 1 --host 0 "${host_flags[@]}" >host 2>host.err &
     host=$!
     eventually grep -q '^waiting on port' host
     weft_lossy_link "$(head -n 1 host | cut -d ' ' -f 4)" >port &
@@ -33,7 +33,7 @@ sounds_due() {
 
 exits 0 "${game[@]}" --frames 3000 --players 2
 hash=$(grep '^after 3000 confirmed frames' out)
-host_flags=(--record host.weft)
+host_flags=(--frames 3000 --record host.weft)
 play 0 3000 --record guest.weft
 for side in host guest; do
     has $side "^$hash\$"
@@ -43,7 +43,7 @@ for side in host guest; do
     same "$(cat err)" ""
 done
 
-host_flags=()
+host_flags=(--frames 3000)
 play 1 3000 --bug 201
 has host '^a desync in frame 201$'
 has guest '^a desync in frame 201$'
@@ -55,7 +55,6 @@ host_flags=(--frames 400)
 play 0 100
 has host '^after 400 confirmed frames'
 
-host_flags=()
 play 1 100 --seed 2
 has host.err 'another --seed'
 has guest.err 'another --seed'

@@ -74,7 +74,7 @@ echo "works: the bus alone"
 
 # Without GLFW, the bus's tests still run, and nothing of weft::render is installed.
 exits 0 cmake -S origin -B headless -DWEFT_RENDER=OFF -DWEFT_TESTS=ON -DCMAKE_BUILD_TYPE=Debug "${bare[0]}"
-exits 0 cmake --build headless --target weft_{scene,input,trace} order_test
+exits 0 cmake --build headless --target weft_{scene,input,trace,rollback} order_test
 exits 0 ctest --test-dir headless --no-tests=error -R bus/order
 exits 0 cmake --install headless --prefix "$PWD/headless/prefix"
 same "$(cd headless/prefix/include/weft && ls -- *{input,render,gl}* 2>/dev/null)" input.h

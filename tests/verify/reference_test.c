@@ -329,6 +329,7 @@ static void make_detour(uint64_t state) {
         weft_dispatch(bus); // A discard leaves the cancels.
         weft_bus_set_gate(bus, NULL, NULL);
         CHECK_OK(weft_bus_rewind(bus, saved, size));
+        weft_bus_forget_future_(bus); // What follows is no second run of the detour.
         has_posted = false;
     }
     detours--;

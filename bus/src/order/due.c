@@ -103,9 +103,10 @@ static void make_beats(Dues *dues, Queued queued, const Simulation *now) {
 
 void weft_dues_walk(Dues *dues, const Simulation *now, Wave *wave) {
     Timers *timers = dues->timers;
-    Stretch *room = wave->stretches.at ? wave->stretches.at + wave->stretches.count : NULL;
-    dues->sorting = (Queue){
-        (Queued *)room, 0, {.capacity = wave->stretches.room.capacity - wave->stretches.count}};
+    if (!wave->stretches.at) return; // Nothing is due, or room would have been made.
+    dues->sorting = (Queue){(Queued *)(wave->stretches.at + wave->stretches.count),
+                            0,
+                            {.capacity = wave->stretches.room.capacity - wave->stretches.count}};
     for (int i = BY_TIME; i <= BY_FRAME; i++) {
         Queue *queue = &timers->queues[i];
         for (uint64_t limit = due_limit(now, i); queue->count && queue->at[0].due <= limit;) {

@@ -43,7 +43,7 @@ static Events event_of(const TieSort *sort, const SortItem *item) {
 static uint64_t digit_of(Events event, const Digit *at) {
     if (!at->type) return event.type ? event.type->rank : TYPE_IDS; // It has been discarded.
     const weft_field *field = at->field;
-    assert(field);
+    assert(field && event.payloads);
     if (field->kind == WEFT_SKIPPED) return 0;
     const unsigned char *bytes = event.payloads + field->offset + at->offset;
     size_t left = (field->size ? field->size : event.size - field->offset) - at->offset;
