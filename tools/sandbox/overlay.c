@@ -7,6 +7,15 @@
 #define DIM 0x9fb0d8ffU
 #define PANEL 0x070a16d0U
 
+// Components, and what is said only once.
+static bool is_quiet(const weft_type *type) {
+    static const char *const names[] = {"Body",  "Chill", "Shield",     "Begin",
+                                        "Setup", "Match", "FloorLoaded"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(type->name, names[i]) == 0) return true;
+    return false;
+}
+
 // The game's own types keep their rows. Weft's are summed, since most are idle.
 static void paint_types(Game *game, Picture *picture, float left, float top) {
     unsigned long long others = 0;
@@ -16,9 +25,7 @@ static void paint_types(Game *game, Picture *picture, float left, float top) {
         unsigned long long count = total - game->listed[i];
         game->listed[i] = total;
         if (strncmp(type->name, "weft_", 5) == 0) others += count;
-        if (strncmp(type->name, "weft_", 5) == 0 || !type->fields ||
-            strcmp(type->name, "Setup") == 0 || strcmp(type->name, "Begin") == 0)
-            continue;
+        if (strncmp(type->name, "weft_", 5) == 0 || is_quiet(type)) continue;
         picture_text(picture, left, top, 0, 1.5F, DIM, "%s", type->name);
         picture_box(picture, left + 105, top + 2, 8 * log2f(1 + (float)count), 7, 0x6fd3ffc0);
         picture_text(picture, left + 270, top, 1, 1.5F, BRIGHT, "%llu", count);
