@@ -424,6 +424,7 @@ static weft_verdict on_glow(const weft_event *event, weft_writer *writer, void *
     (void)user;
     Event glow = *(const Event *)weft_event_payload(event, NULL);
     uint64_t dice = glow.value;
+    REQUIRE(!glow.idle || !weft_bus_is_resimulating(weft_writer_bus(writer)));
     if (!glow.key--) return WEFT_HANDLED;
     if (glow.value % 2)
         weft_writer_publish(writer, &types[GLOW], &glow, sizeof glow);
@@ -550,6 +551,8 @@ void rules_stray(Game *game) {
 static void start_local_work(Game *game) {
     uint64_t *dice = &game->machine.character;
     game->allocations_fail = game->machine.starved && roll(dice, 2);
+    Event live = {.kind = GLOW, .idle = 1}; // It must wait for a new frame.
+    if (has(game, NOISE)) weft_bus_post(game->bus, &types[GLOW], &live, sizeof live);
     if (has(game, NOISE) && weft_job_finished(game->jobs, game->noise))
         weft_job_start(game->jobs, weft_bus_writer(game->bus), make_noise, (void *)(uintptr_t)*dice,
                        .id = &game->noise, .background = true);
