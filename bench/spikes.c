@@ -53,7 +53,7 @@ Life *life_begin(weft_bus *bus) {
     must(weft_subscribe(bus, Plain, .handler = take_one));
     must(weft_subscribe(bus, Bulk, .handler = take_one));
     must(weft_subscribe(bus, Bulk, .span_handler = take_all));
-    must(weft_subscribe(bus, Last, .outlet = life->outlet, .keyed = true));
+    must(weft_subscribe(bus, Last, .outlet = life->outlet, .key = 0));
     must(weft_recorder_create(bus, &(weft_recorder_desc){.last_frames = 8}, &life->recorder));
     return life;
 }

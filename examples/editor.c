@@ -59,8 +59,7 @@ int main(void) {
     for (double last = now(); weft_window_wait(window, weft_bus_next_delay_ns(bus));) {
         double slept = now() - last;
         last += slept;
-        weft_bus_pass_time(bus, slept);
-        weft_end_frame(bus, 0);
+        weft_end_frame(bus, slept);
         *(float *)weft_window_data(window) = shade;
         weft_window_present(window);
     }

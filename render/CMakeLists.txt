@@ -1,4 +1,4 @@
-weft_library(input src/follow.c src/input.c src/input_state.c)
+weft_library(input src/devices.c src/follow.c src/input.c src/input_state.c)
 target_link_libraries(weft_input PUBLIC weft::bus)
 
 if(WEFT_RENDER_ON)

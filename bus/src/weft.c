@@ -85,6 +85,7 @@
 #include "frame/dispatch.c"
 #include "frame/drain.c"
 #include "frame/idle.c"
+#include "frame/mistakes.c"
 #include "frame/load.c"
 #include "frame/outside.c"
 #include "frame/query.c"

@@ -48,7 +48,7 @@ void Interface::build(const Game &game, weft_size size, Picture &picture) {
         picture.lists.emplace_back(data.CmdLists[i]->CloneOutput(), IM_DELETE<ImDrawList>);
 }
 
-bool Interface::try_start() {
+bool Interface::start() {
     return ImGui_ImplOpenGL3_Init("#version 330 core") && ImGui_ImplOpenGL3_CreateDeviceObjects();
 }
 

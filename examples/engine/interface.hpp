@@ -21,7 +21,7 @@ class Interface {
     void build(const Game &game, weft_size size, Picture &picture);
 
     // The render thread's.
-    bool try_start();
+    bool start();
     void draw(const Picture &picture, weft_size size);
     void stop();
 

@@ -52,6 +52,7 @@ static size_t split(Scope *scope, Job *range, size_t begin, size_t end) {
     store_relaxed(&half->level, scope->task->level); // Published by the push.
     store_relaxed(&half->order, 0);
     half->anonymous = false;
+    half->float_mode = range->float_mode;
     half->offered_at = scope->seat;
     half->loop = range->loop;
     half->begin = middle;
@@ -98,6 +99,7 @@ static void run_task(Scope *scope, Task *task, Job *job) {
     task->floor = scope->seat ? deque_bottom(&scope->seat->deque) : 0;
     task->started = task->first_successor = task->end_successor = 0;
     scope->task = task;
+    uint32_t own_mode = use_float_mode(job->float_mode);
     if (job->loop)
         run_range(scope, job);
     else
@@ -107,8 +109,10 @@ static void run_task(Scope *scope, Task *task, Job *job) {
         if (!next.run) continue;
         task->id = next_task_id(scope);
         task->level = level_below(task, job);
+        use_float_mode(next.float_mode);
         run_single(next.fork, next.run, next.user);
     }
+    use_float_mode(own_mode);
     task->level = level;
 }
 

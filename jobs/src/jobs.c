@@ -1,32 +1,23 @@
 // Creating and destroying the job system.
-#if defined(__linux__) && !defined(_GNU_SOURCE)
-#define _GNU_SOURCE
-#endif
-
 #include "../../bus/src/base/memory.h"
+#include "../../port/spawn.h"
+#include "cores.h"
 #include "scheduler.h"
 
-#if defined(_WIN32)
-#include <windows.h>
-#else
-#include <sched.h>
-#include <unistd.h>
-#endif
+#include <stdio.h>
 
-#define CALL "weft_jobs_create"
+#define CREATE_CALL "weft_jobs_create"
 
-static uint32_t core_count(void) {
-#if defined(_WIN32)
-    long count = (long)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
-#elif defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
-    long count = 1;
-#elif defined(__linux__)
-    cpu_set_t cores;
-    long count = sched_getaffinity(0, sizeof cores, &cores) ? WEFT_MAX_THREADS : CPU_COUNT(&cores);
-#else
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#endif
-    return count < 1 ? 1 : count > WEFT_MAX_THREADS ? WEFT_MAX_THREADS : (uint32_t)count;
+uint32_t weft_jobs_forks;
+
+static void count_fork(void) {
+    weft_jobs_forks++;
+}
+
+// Relaxed: a second thread that comes before the first has registered was racing with the fork.
+static void watch_forks(void) {
+    static _Atomic(bool) watching;
+    if (!swap_relaxed(&watching, true)) on_fork_in_child(count_fork);
 }
 
 static size_t total_bytes(uint32_t pool_size, uint32_t seat_count) {
@@ -54,6 +45,9 @@ static weft_jobs *allocate_jobs(const weft_jobs_desc *desc, weft_jobs *front) {
     jobs->logger = desc->logger;
     jobs->front = front;
     jobs->background_threads = desc->background_threads;
+    jobs->stack_bytes = desc->stack_bytes;
+    jobs->thread_hooks = desc->thread_hooks;
+    jobs->forks = weft_jobs_forks;
     atomic_init(&jobs->root.unfinished, 1);
     atomic_init(&jobs->life.unfinished, 2);
     atomic_init(&jobs->backlog, NO_JOB);
@@ -68,17 +62,28 @@ static weft_jobs *allocate_jobs(const weft_jobs_desc *desc, weft_jobs *front) {
     return jobs;
 }
 
+static bool start_worker(weft_jobs *jobs, uint32_t number) {
+    Seat *seat = &jobs->seats[number - 1];
+    seat->thread = (Thread){.run = weft_scheduler_work,
+                            .argument = seat,
+                            .worker = jobs->front ? 0 : number,
+                            .stack_bytes = jobs->stack_bytes,
+                            .hooks = jobs->thread_hooks};
+    snprintf(seat->thread.name, sizeof seat->thread.name,
+             jobs->front ? "weft-bg-%u" : "weft-job-%u", (unsigned)(number % 10000));
+    return thread_start(&seat->thread);
+}
+
 // Frees the system if it fails.
 static bool start_workers(weft_jobs *jobs) {
-    bool has_mutex = mtx_init(&jobs->mutex, mtx_plain) == thrd_success;
-    if (!has_mutex || cnd_init(&jobs->wake) != thrd_success) {
-        if (has_mutex) mtx_destroy(&jobs->mutex);
+    bool has_mutex = mutex_init(&jobs->mutex);
+    if (!has_mutex || !condition_init(&jobs->wake)) {
+        if (has_mutex) mutex_destroy(&jobs->mutex);
         free_jobs(jobs);
         return false;
     }
     for (; jobs->started_count < jobs->worker_count; jobs->started_count++) {
-        Seat *seat = &jobs->seats[jobs->started_count];
-        if (thrd_create(&seat->thread, weft_scheduler_work, seat) == thrd_success) continue;
+        if (start_worker(jobs, jobs->started_count + 1)) continue;
         weft_jobs_destroy(jobs);
         return false;
     }
@@ -100,25 +105,29 @@ static weft_result make_system(const weft_jobs_desc *desc, weft_jobs *front, con
 weft_result weft_jobs_create(const weft_jobs_desc *desc, weft_jobs **jobs) {
     weft_jobs_desc full = desc ? *desc : (weft_jobs_desc){0};
     *jobs = NULL;
-    if (!full.threads) full.threads = core_count();
+    if (!full.threads) full.threads = weft_cores_count();
     if (!full.max_jobs) full.max_jobs = 4096;
     if (!full.background_threads) full.background_threads = full.threads < 8 ? 1 : full.threads / 4;
     if (full.threads > WEFT_MAX_THREADS || full.background_threads > WEFT_MAX_THREADS ||
         full.max_jobs > MOST_JOBS)
         return weft_log(
-            &full.logger, WEFT_INVALID, CALL, NULL,
+            &full.logger, WEFT_INVALID, CREATE_CALL, NULL,
             "threads and background_threads must be at most %d, and max_jobs at most 2^24",
             WEFT_MAX_THREADS);
     if (!full.allocator.allocate != !full.allocator.free)
-        return weft_log(&full.logger, WEFT_INVALID, CALL, NULL,
+        return weft_log(&full.logger, WEFT_INVALID, CREATE_CALL, NULL,
                         "an allocator needs both allocate and free");
-    return make_system(&full, NULL, CALL, jobs);
+    if (full.stack_bytes > 1 << 30)
+        return weft_log(&full.logger, WEFT_INVALID, CREATE_CALL, NULL, "stack_bytes is past 1 GiB");
+    watch_forks();
+    return make_system(&full, NULL, CREATE_CALL, jobs);
 }
 
 weft_jobs *weft_jobs_background(weft_jobs *jobs) {
-    mtx_lock(&jobs->mutex);
+    if (is_orphan(jobs)) return jobs->background;
+    mutex_lock(&jobs->mutex);
     weft_jobs *background = jobs->background;
-    mtx_unlock(&jobs->mutex);
+    mutex_unlock(&jobs->mutex);
     return background;
 }
 
@@ -126,26 +135,37 @@ weft_result weft_jobs_need_background(weft_jobs *jobs, weft_jobs **background) {
     weft_jobs_desc desc = {.threads = jobs->background_threads + 1,
                            .max_jobs = (uint32_t)smaller_of(jobs->pool_size, MOST_JOBS - 1),
                            .allocator = jobs->allocator,
-                           .logger = jobs->logger};
-    mtx_lock(&jobs->mutex);
+                           .logger = jobs->logger,
+                           .stack_bytes = jobs->stack_bytes,
+                           .thread_hooks = jobs->thread_hooks};
+    if (is_orphan(jobs))
+        return weft_log(&jobs->logger, WEFT_UNAVAILABLE, "weft_job_start", NULL,
+                        "a forked child has no background threads; create a weft_jobs of its own");
+    mutex_lock(&jobs->mutex);
+    if (jobs->forks != weft_jobs_forks) jobs->forks = weft_jobs_forks; // It had no thread to lose.
     weft_result result =
         jobs->background ? WEFT_OK : make_system(&desc, jobs, "weft_job_start", &jobs->background);
     *background = jobs->background;
-    mtx_unlock(&jobs->mutex);
+    mutex_unlock(&jobs->mutex);
     return result;
 }
 
 void weft_jobs_destroy(weft_jobs *jobs) {
     if (!jobs) return;
+    if (is_orphan(jobs)) {
+        if (jobs->background) free_jobs(jobs->background);
+        free_jobs(jobs);
+        return;
+    }
     Scope scope;
     weft_scope_enter(jobs, &scope);
     weft_scheduler_wait(&scope, (Goal){.job = &jobs->root});
     weft_scope_leave(&scope);
     weft_jobs_destroy(weft_jobs_background(jobs));
     weft_scheduler_stop(jobs);
-    for (uint32_t i = 0; i < jobs->started_count; i++) thrd_join(jobs->seats[i].thread, NULL);
-    cnd_destroy(&jobs->wake);
-    mtx_destroy(&jobs->mutex);
+    for (uint32_t i = 0; i < jobs->started_count; i++) thread_join(&jobs->seats[i].thread);
+    condition_destroy(&jobs->wake);
+    mutex_destroy(&jobs->mutex);
     free_jobs(jobs);
 }
 

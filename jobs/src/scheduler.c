@@ -16,21 +16,21 @@ static _Thread_local Scope *innermost;
 static void wake_locked(weft_jobs *jobs, bool all) {
     add_release(&jobs->wake_count, 1); // Pairs with the acquire in doze.
     if (all || load_relaxed(&jobs->sleeping_waiters))
-        cnd_broadcast(&jobs->wake);
+        condition_broadcast(&jobs->wake);
     else
-        cnd_signal(&jobs->wake);
+        condition_signal(&jobs->wake);
 }
 
 static void wake(weft_jobs *jobs, bool all) {
-    mtx_lock(&jobs->mutex);
+    mutex_lock(&jobs->mutex);
     wake_locked(jobs, all);
-    mtx_unlock(&jobs->mutex);
+    mutex_unlock(&jobs->mutex);
 }
 
 // The backlog is relaxed throughout. The mutex orders it, and for a sleeper's last look the count
 // of wake-ups does.
 static void add_to_backlog(weft_jobs *jobs, uint32_t number) {
-    mtx_lock(&jobs->mutex);
+    mutex_lock(&jobs->mutex);
     uint32_t first = load_relaxed(&jobs->backlog);
     // Loads should start in the order in which they were asked for.
     bool at_end = first == NO_JOB || jobs->front;
@@ -41,7 +41,7 @@ static void add_to_backlog(weft_jobs *jobs, uint32_t number) {
         store_relaxed(&jobs->backlog, number);
     if (at_end) jobs->backlog_last = number;
     wake_locked(jobs, false);
-    mtx_unlock(&jobs->mutex);
+    mutex_unlock(&jobs->mutex);
 }
 
 static Seat *borrow_seat(weft_jobs *jobs) {
@@ -144,7 +144,7 @@ static uint32_t take_from_backlog(const Seeker *seeker, bool thorough) {
     weft_jobs *jobs = seeker->scope->jobs;
     uint32_t job = load_relaxed(&jobs->backlog), before = NO_JOB;
     if (job == NO_JOB || (!thorough && !may_nest(seeker, job))) return NO_JOB;
-    mtx_lock(&jobs->mutex);
+    mutex_lock(&jobs->mutex);
     uint32_t first = load_relaxed(&jobs->backlog);
     for (job = first; job != NO_JOB && !may_nest(seeker, job); job = jobs->pool[job].next)
         before = job;
@@ -154,7 +154,7 @@ static uint32_t take_from_backlog(const Seeker *seeker, bool thorough) {
         jobs->backlog_last = before;
     }
     if (job != NO_JOB) store_relaxed(&jobs->backlog, jobs->pool[job].next);
-    mtx_unlock(&jobs->mutex);
+    mutex_unlock(&jobs->mutex);
     return job;
 }
 
@@ -186,9 +186,9 @@ static uint32_t doze(const Seeker *seeker, Goal goal) {
     if (waiter) add_seq_cst(&jobs->sleeping_waiters, 1);
     add_seq_cst(&jobs->sleepers, 1);
     if (!goal_reached(goal) && (job = find_elsewhere(seeker, true)) == NO_JOB) {
-        mtx_lock(&jobs->mutex);
-        while (load_relaxed(&jobs->wake_count) == wakes) cnd_wait(&jobs->wake, &jobs->mutex);
-        mtx_unlock(&jobs->mutex);
+        mutex_lock(&jobs->mutex);
+        while (load_relaxed(&jobs->wake_count) == wakes) condition_wait(&jobs->wake, &jobs->mutex);
+        mutex_unlock(&jobs->mutex);
     }
     // Relaxed: a count that is too high costs only a needless wake-up.
     add_relaxed(&jobs->sleepers, UINT32_MAX);
@@ -214,7 +214,7 @@ void weft_scheduler_wait(Scope *scope, Goal goal) {
         if (job == NO_JOB && spins++ >= WEFT_JOBS_SPINS) job = doze(seeker, goal);
         if (job == NO_JOB) {
             // A yield is a system call, which takes longer than most waits for a thief to finish.
-            if (spins % 16 == 0 || spins >= WEFT_JOBS_SPINS) thrd_yield();
+            if (spins % 16 == 0 || spins >= WEFT_JOBS_SPINS) thread_yield();
         } else {
             run_on_top(seeker, &scope->jobs->pool[job], stolen);
             spins = 0;
@@ -222,12 +222,11 @@ void weft_scheduler_wait(Scope *scope, Goal goal) {
     }
 }
 
-int weft_scheduler_work(void *seat) {
+void weft_scheduler_work(void *seat) {
     Scope scope = {.jobs = ((Seat *)seat)->jobs, .seat = seat};
     innermost = &scope;
     weft_scheduler_wait(&scope, (Goal){.job = &scope.jobs->life});
     innermost = NULL;
-    return 0;
 }
 
 void weft_scheduler_stop(weft_jobs *jobs) {

@@ -21,6 +21,7 @@
 #include "../../bus/src/base/stack.h"
 #include "../include/weft/jobs.h"
 #include "deque.h"
+#include "float_mode.h"
 
 #include <assert.h>
 
@@ -45,7 +46,8 @@ typedef struct Job {
     // Nobody can wait for an anonymous job, so its parent answers for the jobs that it starts, and
     // a chain of successors takes no more of the pool than one link.
     bool anonymous;
-    struct Job *parent; // In a link: the follower.
+    uint32_t float_mode; // Its starter's.
+    struct Job *parent;  // In a link: the follower.
     weft_fork fork;
     void (*run)(weft_writer *writer, void *user);
     void *user;
@@ -62,7 +64,7 @@ typedef struct Seat {
     uint64_t last_task;   // Its id. Seats count in steps, so no two ids are equal.
     int64_t nested_floor; // Below this, the deque holds only jobs that were started outside any.
     uint32_t victim;
-    thrd_t thread;
+    Thread thread;
 } Seat;
 
 /// The tasks on a stack that the program's own depth does not account for.
@@ -77,6 +79,7 @@ typedef struct Successor {
     void (*run)(weft_writer *writer, void *user);
     void *user;
     weft_fork fork;
+    uint32_t float_mode;
 } Successor;
 
 /// A job's function that a thread is in the middle of. It lives on that thread's stack.
@@ -112,6 +115,9 @@ struct weft_jobs {
     weft_logger logger;
     weft_jobs *front;            // In the background: the system that it belongs to.
     uint32_t background_threads; // In the front.
+    uint32_t forks;              // weft_jobs_forks, when its threads were started.
+    size_t stack_bytes;
+    weft_thread_hooks thread_hooks;
 
     // Any thread's.
     _Alignas(CACHE_LINE) Stack free_jobs;
@@ -125,9 +131,18 @@ struct weft_jobs {
     _Atomic(uint32_t) backlog; // Its first job,
     uint32_t backlog_last;     // and its last.
     weft_jobs *background;     // NULL until it is needed.
-    mtx_t mutex;
-    cnd_t wake;
+    Mutex mutex;
+    Condition wake;
 };
+
+/// How many forks have led to this process. It changes only in a child, before that has threads.
+extern uint32_t weft_jobs_forks;
+
+/// Whether a system's threads have stayed in the parent of this process. Its mutex may be locked
+/// for ever, so it acts as if its pool were empty: all new work runs on the thread that starts it.
+static inline bool is_orphan(const weft_jobs *jobs) {
+    return jobs->forks != weft_jobs_forks && (jobs->worker_count || jobs->background);
+}
 
 static inline uint32_t number_of(const weft_jobs *jobs, const Job *job) {
     assert(job >= jobs->pool && job < jobs->pool + jobs->pool_size);
@@ -191,14 +206,14 @@ void weft_scheduler_wait(Scope *scope, Goal goal);
 void weft_scheduler_notify(weft_jobs *jobs);
 
 /// A worker thread, which runs until weft_scheduler_stop.
-int weft_scheduler_work(void *seat);
+void weft_scheduler_work(void *seat);
 void weft_scheduler_stop(weft_jobs *jobs);
 
 // In job.c.
 
 /// A job or a link from the pool, or NULL.
 static inline Job *take_job(weft_jobs *jobs) {
-    uint32_t number = stack_pop(&jobs->free_jobs);
+    uint32_t number = is_orphan(jobs) ? STACK_EMPTY : stack_pop(&jobs->free_jobs);
     return number == STACK_EMPTY ? NULL : &jobs->pool[number];
 }
 

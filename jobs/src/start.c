@@ -7,10 +7,12 @@
 // starter has returned instead, so that a chain of successors cannot overflow the stack.
 enum { MOST_UNPOOLED = 8 };
 
+// The default grain must not follow the machine, since a call may publish a sum over its range.
+enum { DEFAULT_CALLS = 256 };
+
 // An id is a generation, and a job's number counted from one, or in the background from past
-// MOST_JOBS. Such a successor has no job of its
-// own, so its id is that of its starter's anchor, with a flag and the low bits of its place in the
-// ring.
+// MOST_JOBS. Such a successor has no job of its own, so its id is that of its starter's anchor,
+// with a flag and the low bits of its place in the ring.
 #define ID_OF_SUCCESSOR (UINT64_C(1) << 31)
 enum { SUCCESSOR_SHIFT = 25, SUCCESSOR_PLACES = 64 };
 #define SUCCESSOR_BITS (ID_OF_SUCCESSOR | (SUCCESSOR_PLACES - 1) << SUCCESSOR_SHIFT)
@@ -31,9 +33,10 @@ weft_result weft_jobs_loop(weft_jobs *jobs, weft_writer *writer, const weft_loop
                         "it needs a writer and a run function");
     if (desc->count == 0) return WEFT_OK;
     weft_loop_desc loop = *desc;
-    if (!loop.grain) loop.grain = (loop.count - 1) / ((size_t)16 * weft_jobs_threads(jobs)) + 1;
+    if (!loop.grain) loop.grain = (loop.count - 1) / DEFAULT_CALLS + 1;
     weft_jobs *system = weft_scope_system(jobs);
     weft_job_run_here(system, &(Job){.fork = weft_fork_named(place_for(system, writer), loop.name),
+                                     .float_mode = float_mode(),
                                      .loop = &loop,
                                      .end = loop.count});
     return WEFT_OK;
@@ -84,6 +87,9 @@ static weft_result check_wait(const Scope *scope, weft_job job, const char *call
         return weft_log(&jobs->logger, WEFT_INVALID, call, NULL,
                         "the id names no job, or only one of the two jobs is in the background");
     Goal goal = goal_of(jobs, job);
+    if (is_orphan(jobs) && !goal_reached(goal))
+        return weft_log(&jobs->logger, WEFT_UNAVAILABLE, call, NULL,
+                        "the job was left unfinished in the parent of this forked process");
     // Pairs with the release in start: if the slot has been reused, the goal is seen as reached.
     if (!scope->task || load_acquire(&goal.job->starter) == scope->task->id || goal_reached(goal) ||
         is_own_successor(scope, job))
@@ -94,7 +100,10 @@ static weft_result check_wait(const Scope *scope, weft_job job, const char *call
 
 static void run_successor_now(Scope *scope, uint32_t place) {
     Successor *successor = &scope->task->successors[place % SUCCESSORS];
-    Job job = {.fork = successor->fork, .run = successor->run, .user = successor->user};
+    Job job = {.float_mode = successor->float_mode,
+               .fork = successor->fork,
+               .run = successor->run,
+               .user = successor->user};
     successor->run = NULL;
     if (job.run) weft_job_run_here(scope->jobs, &job);
 }
@@ -135,14 +144,16 @@ static bool follow(Scope *scope, Job *job, weft_job first) {
 static weft_job start_unpooled(Scope *scope, weft_fork fork, const weft_job_desc *desc) {
     Task *task = scope->task;
     if (!task || task->burden.unpooled < MOST_UNPOOLED || (desc->id && !task->anchor)) {
-        weft_job_run_here(scope->jobs, &(Job){.fork = fork, .run = desc->run, .user = desc->user});
+        weft_job_run_here(
+            scope->jobs,
+            &(Job){.float_mode = float_mode(), .fork = fork, .run = desc->run, .user = desc->user});
         return (weft_job){0};
     }
     if (desc->id) task->owner = task->job; // So that the anchor outlasts all that follows.
     if (task->end_successor - task->first_successor == SUCCESSORS)
         run_successor_now(scope, task->first_successor++);
     uint64_t place = task->end_successor++;
-    task->successors[place % SUCCESSORS] = (Successor){desc->run, desc->user, fork};
+    task->successors[place % SUCCESSORS] = (Successor){desc->run, desc->user, fork, float_mode()};
     if (!desc->id) return (weft_job){0};
     return (weft_job){id_of(scope->jobs, task->anchor).id | ID_OF_SUCCESSOR |
                       place % SUCCESSOR_PLACES << SUCCESSOR_SHIFT};
@@ -168,6 +179,7 @@ static bool start(Scope *scope, weft_fork fork, const weft_job_desc *desc, weft_
     job->run = linked ? desc->run : do_nothing;
     job->user = desc->user;
     job->loop = NULL;
+    job->float_mode = float_mode();
     job->anonymous = !desc->id;
     store_relaxed(&job->level, level_below(scope->task, job));
     store_relaxed(&job->order, scope->task ? scope->task->started++ : 0);

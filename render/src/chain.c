@@ -52,6 +52,11 @@ void weft_chain_leave(GLFWwindow *window, const Callbacks *ours) {
     drop_empty_links();
 }
 
+void weft_chain_abandon(const struct Attachment *attachment) {
+    for (Link *link = links; link; link = link->next)
+        if (link->attachment == attachment) link->attachment = NULL;
+}
+
 // A call that goes deeper than there are links is a new one, as when a callback resizes its window.
 Link weft_chain_enter(GLFWwindow *window, Callback callback) {
     unsigned count = 0, depth = depths[callback]++;

@@ -49,6 +49,9 @@ typedef struct Link {
 bool weft_chain_join(GLFWwindow *window, struct Attachment *attachment, const Callbacks *ours);
 void weft_chain_leave(GLFWwindow *window, const Callbacks *ours);
 
+/// Leaves without a call to GLFW.
+void weft_chain_abandon(const struct Attachment *attachment);
+
 /// A copy of the link that a call has come to, or all zero. The callback ends with weft_chain_exit.
 Link weft_chain_enter(GLFWwindow *window, Callback callback);
 void weft_chain_exit(Callback callback);

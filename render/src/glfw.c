@@ -8,18 +8,23 @@
 #include <limits.h>
 #include <weft/observer.h>
 
-// The main thread's, but for `size`, which the bus thread reads.
+// The main thread's, but for the atomics, which the bus thread reads. They are relaxed, since they
+// publish nothing else.
 typedef struct Attachment {
+    weft_tether_ tether;
     struct Attachment *next;
     GLFWwindow *window;
     weft_bus *bus;
     uint32_t id;
-    _Atomic(uint64_t) size;  // The last that was posted. Relaxed: it publishes nothing else.
+    _Atomic(uint64_t) size;  // The last that was posted.
     double scale_x, scale_y; // Pixels for each screen coordinate.
-    float x, y; // Of the last move: buttons carry no position, and the live pointer has moved on.
+    float x, y; // Of the last move: buttons carry no position, and the live pointer may be ahead.
+    _Atomic(uint64_t) left, found; // Two places, if a click has found the pointer elsewhere.
     void (*uncovered)(void *user);
     void *uncovered_user;
 } Attachment;
+
+#define NO_PLACE UINT64_MAX
 
 static Attachment *attachments;
 
@@ -46,11 +51,10 @@ static void post_resize(Attachment *at, int width, int height) {
 }
 
 // A renderer cannot do without the size.
-static void repeat_size(const weft_event *event, bool by_gate, void *user) {
-    Attachment *at = user;
+static void repeat_size(Attachment *at, const weft_event *event) {
     const weft_window_resized *lost = weft_payload(event, weft_window_resized);
     uint64_t size = load_relaxed(&at->size);
-    if (lost && lost->window == at->id && !by_gate &&
+    if (lost && lost->window == at->id &&
         size == ((uint64_t)(uint32_t)lost->width << 32 | (uint32_t)lost->height))
         weft_post_value(at->bus, weft_window_resized, lost);
 }
@@ -99,7 +103,37 @@ static void post_type(Attachment *at, unsigned codepoint) {
     weft_post(at->bus, weft_key_typed, at->id, codepoint);
 }
 
+static uint64_t as_place(float x, float y) {
+    uint64_t place;
+    memcpy(&place, (float[]){x, y}, sizeof place);
+    return place;
+}
+
+// The pointer moves with no callback when the program sets it, or changes the cursor's mode. But it
+// may also have moved on since the click. Only the rest of the poll can tell, by bringing a move.
+static void correct_click(Attachment *at, weft_event *event) {
+    const weft_mouse_pressed *pressed = weft_payload(event, weft_mouse_pressed);
+    const weft_mouse_released *released = weft_payload(event, weft_mouse_released);
+    if (!(pressed && pressed->window == at->id) && !(released && released->window == at->id))
+        return;
+    float *x = (float *)(pressed ? &pressed->x : &released->x);
+    float *y = (float *)(pressed ? &pressed->y : &released->y), found[2];
+    if (as_place(*x, *y) != load_relaxed(&at->left)) return;
+    memcpy(found, &(uint64_t){load_relaxed(&at->found)}, sizeof found);
+    *x = found[0];
+    *y = found[1];
+}
+
+static void hear_window(weft_event *event, unsigned fate, void *at) {
+    if (fate == WEFT_LIVE_) correct_click(at, event);
+    if (fate & WEFT_DISCARDED_) repeat_size(at, event);
+}
+
 static void post_click(Attachment *at, int button, int action, int mods) {
+    double x, y;
+    glfwGetCursorPos(at->window, &x, &y);
+    store_relaxed(&at->found, as_place((float)(x * at->scale_x), (float)(y * at->scale_y)));
+    store_relaxed(&at->left, as_place(at->x, at->y));
     if (action == GLFW_RELEASE)
         weft_post(at->bus, weft_mouse_released, at->id, button, (uint32_t)mods, at->x, at->y);
     else
@@ -107,6 +141,7 @@ static void post_click(Attachment *at, int button, int action, int mods) {
 }
 
 static void post_point(Attachment *at, double x, double y) {
+    store_relaxed(&at->left, NO_PLACE);
     at->x = (float)(x * at->scale_x);
     at->y = (float)(y * at->scale_y);
     weft_post(at->bus, weft_mouse_moved, at->id, at->x, at->y);
@@ -181,15 +216,25 @@ static weft_verdict set_close_flag(const weft_event *event, weft_writer *writer,
 
 static weft_result follow_close(Attachment *at, weft_handler *handler, int priority) {
     return weft_subscribe(at->bus, weft_window_closing, .handler = handler, .user = at->window,
-                          .priority = priority, .key = at->id, .keyed = true, .owner = at);
+                          .priority = priority, .key = at->id, .owner = at);
 }
 
 static void free_attachment(Attachment *at) {
+    weft_tether_untie_(&at->tether);
     weft_unsubscribe_owner(at->bus, at);
     weft_free(weft_bus_allocator(at->bus), at, sizeof *at);
 }
 
+// The window may be gone by now, so its callbacks stay as they are, and only pass calls on.
+static void cut_attachment(weft_tether_ *tether) {
+    Attachment *at = (Attachment *)(void *)tether;
+    *find(at->window) = at->next;
+    weft_chain_abandon(at);
+    free_attachment(at);
+}
+
 weft_result weft_glfw_attach(weft_bus *bus, GLFWwindow *window, uint32_t id) {
+    static const weft_porter_ porter = {.hear = hear_window};
     const char *call = "weft_glfw_attach";
     if (!window) return weft_bus_fail(bus, WEFT_INVALID, call, NULL, "the window is NULL");
     for (const Attachment *other = attachments; other; other = other->next)
@@ -199,12 +244,17 @@ weft_result weft_glfw_attach(weft_bus *bus, GLFWwindow *window, uint32_t id) {
                                  (unsigned)id);
     Attachment *at = weft_allocate(weft_bus_allocator(bus), sizeof *at, 8);
     if (!at) return weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "the allocator failed");
-    *at = (Attachment){
-        .next = attachments, .window = window, .bus = bus, .id = id, .scale_x = 1, .scale_y = 1};
+    *at = (Attachment){.tether.cut = cut_attachment,
+                       .next = attachments,
+                       .window = window,
+                       .bus = bus,
+                       .id = id,
+                       .scale_x = 1,
+                       .scale_y = 1};
     weft_result result = weft_input_register(bus);
     if (result == WEFT_OK) result = follow_close(at, clear_close_flag, INT_MAX);
     if (result == WEFT_OK) result = follow_close(at, set_close_flag, INT_MIN);
-    if (result == WEFT_OK) result = weft_bus_on_loss_(bus, repeat_size, at, at);
+    if (result == WEFT_OK) result = weft_bus_add_porter_(bus, &porter, at, at);
     if (result == WEFT_OK && !weft_chain_join(window, at, &our_callbacks))
         result = weft_bus_fail(bus, WEFT_NO_MEMORY, call, NULL, "out of memory");
     if (result != WEFT_OK) {
@@ -212,6 +262,7 @@ weft_result weft_glfw_attach(weft_bus *bus, GLFWwindow *window, uint32_t id) {
         return result;
     }
     attachments = at;
+    weft_bus_tie_(bus, &at->tether);
     int width, height;
     glfwGetFramebufferSize(window, &width, &height);
     post_resize(at, width, height);

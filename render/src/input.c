@@ -1,5 +1,5 @@
-// The event types.
-#include "../include/weft/input.h"
+// The event types, and posting a gamepad's.
+#include "devices.h"
 
 #include <weft/observer.h>
 
@@ -74,7 +74,8 @@ weft_result weft_input_register(weft_bus *bus) {
         weft_bus_set_cosmetic(bus, weft_typeof(weft_window_closing), true);
         weft_bus_set_cosmetic(bus, weft_typeof(weft_window_resized), true);
     }
-    return result;
+    Devices *devices;
+    return result ? result : weft_devices_of(bus, &devices);
 }
 
 weft_result weft_gamepad_post(weft_bus *bus, uint32_t gamepad, weft_gamepad *last,
@@ -82,7 +83,9 @@ weft_result weft_gamepad_post(weft_bus *bus, uint32_t gamepad, weft_gamepad *las
     weft_result result = WEFT_OK;
     if (now->connected != last->connected) {
         result = weft_post(bus, weft_gamepad_connected, gamepad, now->connected);
-        if (result == WEFT_OK) *last = (weft_gamepad){.connected = now->connected};
+        if (result != WEFT_OK) return result;
+        *last = (weft_gamepad){.connected = now->connected};
+        for (int32_t i = 0; i < WEFT_AXIS_COUNT; i++) last->axes[i] = axis_at_rest(i);
     }
     if (!now->connected) return result;
     for (int32_t i = 0; i < WEFT_BUTTON_COUNT && result == WEFT_OK; i++) {

@@ -7,6 +7,12 @@ static void set(weft_button *buttons, size_t count, int32_t code, bool down) {
     *(down ? &buttons[code].pressed : &buttons[code].released) = true;
 }
 
+// For a button whose press the game may not have seen, and must not see now.
+static void hold(weft_button *buttons, size_t count, int32_t code, bool down) {
+    if (down && (size_t)code < count) buttons[code].down = true;
+    if (!down) set(buttons, count, code, false);
+}
+
 static void let_go(weft_button *buttons, size_t count) {
     for (size_t i = 0; i < count; i++) set(buttons, count, (int32_t)i, false);
 }
@@ -15,7 +21,8 @@ static bool apply_keys(weft_input *input, const weft_event *event) {
     const weft_key_pressed *pressed = weft_payload(event, weft_key_pressed);
     const weft_key_released *released = weft_payload(event, weft_key_released);
     bool unfocused = weft_payload(event, weft_window_unfocused);
-    if (pressed) set(input->keys, COUNT(input->keys), pressed->key, true);
+    if (pressed && !pressed->repeat) set(input->keys, COUNT(input->keys), pressed->key, true);
+    if (pressed) hold(input->keys, COUNT(input->keys), pressed->key, true);
     if (released) set(input->keys, COUNT(input->keys), released->key, false);
     if (unfocused) let_go(input->keys, COUNT(input->keys));
     if (unfocused) let_go(input->mouse, COUNT(input->mouse));
@@ -39,16 +46,10 @@ static bool apply_mouse(weft_input *input, const weft_event *event) {
     return true;
 }
 
-static float axis_at_rest(int32_t axis) {
-    return axis == WEFT_AXIS_LEFT_TRIGGER || axis == WEFT_AXIS_RIGHT_TRIGGER ? -1.0F : 0.0F;
-}
-
-// The axes of a new one start at zero, as weft_gamepad_post's do, and its events move them.
 static void plug_gamepad(weft_input *input, uint32_t pad, bool connected) {
     input->gamepads[pad].connected = connected;
     let_go(input->gamepads[pad].buttons, WEFT_BUTTON_COUNT);
-    for (int32_t i = 0; i < WEFT_AXIS_COUNT; i++)
-        input->gamepads[pad].axes[i] = connected ? 0 : axis_at_rest(i);
+    for (int32_t i = 0; i < WEFT_AXIS_COUNT; i++) input->gamepads[pad].axes[i] = axis_at_rest(i);
 }
 
 static bool apply_gamepad(weft_input *input, const weft_event *event) {
@@ -97,4 +98,37 @@ void weft_input_let_go(weft_input *input, LetGo what) {
     if (what.kind == LET_GO_AXIS && is_pad && (uint32_t)what.code < WEFT_AXIS_COUNT)
         input->gamepads[what.gamepad].axes[what.code] = axis_at_rest(what.code);
     if (what.kind == LET_GO_GAMEPAD && is_pad) plug_gamepad(input, what.gamepad, what.code);
+}
+
+void weft_input_note_held(const weft_input *input, Held *held) {
+    held->mouse_x = input->mouse_x;
+    held->mouse_y = input->mouse_y;
+    for (size_t i = 0; i < COUNT(held->keys); i++) held->keys[i] = input->keys[i].down;
+    for (size_t i = 0; i < COUNT(held->mouse); i++) held->mouse[i] = input->mouse[i].down;
+    for (int32_t pad = 0; pad < WEFT_MAX_GAMEPADS; pad++) {
+        held->gamepads[pad] = input->gamepads[pad].connected;
+        for (int32_t i = 0; i < WEFT_BUTTON_COUNT; i++)
+            held->buttons[pad * WEFT_BUTTON_COUNT + i] = input->gamepads[pad].buttons[i].down;
+        for (int32_t i = 0; i < WEFT_AXIS_COUNT; i++)
+            held->tilted[pad * WEFT_AXIS_COUNT + i] =
+                input->gamepads[pad].axes[i] != axis_at_rest(i);
+    }
+}
+
+void weft_input_take_held(weft_input *input, const Held *held) {
+    input->mouse_x = held->mouse_x;
+    input->mouse_y = held->mouse_y;
+    for (int32_t i = 0; i < WEFT_KEY_COUNT; i++)
+        hold(input->keys, WEFT_KEY_COUNT, i, held->keys[i]);
+    for (int32_t i = 0; i < WEFT_MOUSE_BUTTON_COUNT; i++)
+        hold(input->mouse, WEFT_MOUSE_BUTTON_COUNT, i, held->mouse[i]);
+    for (int32_t pad = 0; pad < WEFT_MAX_GAMEPADS; pad++) {
+        input->gamepads[pad].connected = held->gamepads[pad];
+        for (int32_t i = 0; i < WEFT_BUTTON_COUNT; i++)
+            hold(input->gamepads[pad].buttons, WEFT_BUTTON_COUNT, i,
+                 held->buttons[pad * WEFT_BUTTON_COUNT + i]);
+        for (int32_t i = 0; i < WEFT_AXIS_COUNT; i++)
+            if (!held->tilted[pad * WEFT_AXIS_COUNT + i])
+                input->gamepads[pad].axes[i] = axis_at_rest(i);
+    }
 }

@@ -1,6 +1,8 @@
 // The main thread's side of a window.
 #include "window.h"
 
+#include "../../port/spawn.h"
+
 #include <limits.h>
 #include <weft/idle.h>
 
@@ -65,21 +67,40 @@ static weft_result connect_bus(weft_window *window) {
         result = weft_bus_subscribe(bus, weft_typeof(weft_window_closing), &desc);
     if (result == WEFT_OK)
         result = weft_subscribe(bus, weft_window_closing, .handler = note_close, .user = window,
-                                .priority = INT_MIN, .key = desc.key, .keyed = true,
-                                .owner = &window->closing);
+                                .priority = INT_MIN, .key = desc.key, .owner = &window->closing);
     return result;
 }
 
+// On Wayland, a swap that waits for the display waits for ever while the window is minimised, or
+// with GLFW 3.5 drops the frame. Nothing tears there, so the clock can do in its place.
+static double period_by_clock(void) {
+#if GLFW_VERSION_MINOR >= 4
+    if (glfwGetPlatform() != GLFW_PLATFORM_WAYLAND) return 0;
+#else
+    if (!strstr(glfwGetVersionString(), "Wayland")) return 0;
+#endif
+    int count, hertz = 60;
+    GLFWmonitor **monitors = glfwGetMonitors(&count);
+    for (int i = 0; i < count; i++) {
+        const GLFWvidmode *mode = glfwGetVideoMode(monitors[i]);
+        if (mode && mode->refreshRate > hertz) hertz = mode->refreshRate;
+    }
+    return 1.0 / hertz;
+}
+
 static weft_result start_renderer(weft_window *window) {
+    window->period = period_by_clock();
+    window->thread = (Thread){weft_renderer_thread, window, "weft-render",
+                              .hooks = *weft_bus_thread_hooks_(window->bus)};
     window->size = weft_window_size(window); // A gate may keep the event from it.
     bool own_thread = !window->desc.main_thread;
-    if (own_thread && thrd_create(&window->thread, weft_renderer_thread, window) != thrd_success)
+    if (own_thread && !thread_start(&window->thread))
         return weft_bus_fail(window->bus, WEFT_UNAVAILABLE, CALL, NULL,
                              "the system would not start the render thread");
     window->started = own_thread ? weft_renderer_await_start(window) : weft_renderer_start(window);
     if (window->started) return WEFT_OK;
-    if (own_thread) thrd_join(window->thread, NULL);
-    return weft_bus_fail(window->bus, WEFT_UNAVAILABLE, CALL, NULL, "try_start failed");
+    if (own_thread) thread_join(&window->thread);
+    return weft_bus_fail(window->bus, WEFT_UNAVAILABLE, CALL, NULL, "start returned false");
 }
 
 static size_t whole_lines(size_t bytes) {
@@ -104,8 +125,9 @@ weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft
         return weft_bus_fail(bus, WEFT_INVALID, CALL, NULL,
                              "%d by %d is past the largest size, %d by %d", (int)full.width,
                              (int)full.height, LARGEST_SIDE, LARGEST_SIDE);
-    if (full.start && full.try_start)
-        return weft_bus_fail(bus, WEFT_INVALID, CALL, NULL, "set only one of start and try_start");
+#if defined(__APPLE__)
+    full.main_thread = true; // Resizing while another thread draws crashes there.
+#endif
     size_t bytes = total_bytes(full.data_bytes);
     weft_window *made = weft_allocate(weft_bus_allocator(bus), bytes, CACHE_LINE);
     if (!made) return weft_bus_fail(bus, WEFT_NO_MEMORY, CALL, NULL, "the allocator failed");
@@ -115,12 +137,13 @@ weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft
                           .buffers = (unsigned char *)made + whole_lines(sizeof *made),
                           .buffer_bytes = whole_lines(full.data_bytes),
                           .handover = TRIPLE_START,
+                          .process = process_id(),
                           .vsync = !full.no_vsync};
-    made->tether.cut = cut_window;
-    weft_bus_tie_(bus, &made->tether);
     weft_result result = open_window(made);
     if (result == WEFT_OK) result = connect_bus(made);
     if (result == WEFT_OK) result = start_renderer(made);
+    made->tether.cut = cut_window;
+    weft_bus_tie_(bus, &made->tether); // After its attachment, so as to be cut before that.
     if (result == WEFT_OK)
         *window = made;
     else
@@ -128,27 +151,37 @@ weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc, weft
     return result;
 }
 
-void weft_window_destroy(weft_window *window) {
-    if (!window) return;
-    weft_tether_untie_(&window->tether);
+// A forked child shares the connection to the display, so any call would act for its parent.
+static bool is_parents(const weft_window *window) {
+    return window->process != process_id();
+}
+
+static void close_window(weft_window *window) {
     if (window->started && window->desc.main_thread) {
         weft_renderer_stop(window);
     } else if (window->started) {
         store_release(&window->stopping, true);
         weft_outlet_wake(window->outlet);
-        thrd_join(window->thread, NULL);
+        thread_join(&window->thread);
     }
     for (size_t i = 0; window->started && window->desc.release_data && i < 3; i++)
         window->desc.release_data(window->buffers + i * window->buffer_bytes, window->desc.user);
-    weft_unsubscribe_owner(window->bus, &window->closing);
-    weft_outlet_destroy(window->outlet);
     if (window->attached) weft_glfw_detach(window->handle);
     if (window->handle) glfwDestroyWindow(window->handle);
     if (window->handle) open_windows--;
+}
+
+void weft_window_destroy(weft_window *window) {
+    if (!window) return;
+    weft_tether_untie_(&window->tether);
+    if (!is_parents(window)) close_window(window);
+    weft_unsubscribe_owner(window->bus, &window->closing);
+    weft_outlet_destroy(window->outlet);
     weft_free(weft_bus_allocator(window->bus), window, total_bytes(window->desc.data_bytes));
 }
 
 bool weft_window_poll(weft_window *window) {
+    if (is_parents(window)) return false;
     glfwPollEvents();
     if (window->desc.gamepads) weft_glfw_poll_gamepads(window->bus, window->gamepads);
     return !window->closing;
@@ -174,6 +207,7 @@ static void end_glfw_wait(void *user) {
 
 bool weft_window_wait(weft_window *window, uint64_t timeout_ns) {
     static const weft_waker waker = {.wake = end_glfw_wait};
+    if (is_parents(window)) return false;
     weft_glfw_on_uncover(window->handle, draw_again, window);
     uint64_t ns = weft_bus_arm_waker(window->bus, &waker);
     if (window->closing) ns = 0;
@@ -192,13 +226,14 @@ void *weft_window_data(weft_window *window) {
 }
 
 void weft_window_present(weft_window *window) {
+    if (is_parents(window)) return;
     triple_give(&window->handover);
     nudge_renderer(window);
 }
 
 weft_size weft_window_size(const weft_window *window) {
-    int width, height;
-    glfwGetFramebufferSize(window->handle, &width, &height);
+    int width = 0, height = 0;
+    if (!is_parents(window)) glfwGetFramebufferSize(window->handle, &width, &height);
     return (weft_size){width, height};
 }
 

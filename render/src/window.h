@@ -26,14 +26,16 @@ struct weft_window {
     _Atomic(bool) uncovered; // Relaxed: the outlet's wake publishes it.
     bool attached, started, closing;
     weft_gamepad gamepads[WEFT_MAX_GAMEPADS];
-    thrd_t thread;
-    _Atomic(int)
-        start; // What has come of `try_start`. It orders all that this did before the main thread.
+    Thread thread;
+    long process;       // That has the thread and the display.
+    _Atomic(int) start; // What has come of `start`. It orders all that this did.
+    double period;      // If not zero, the clock paces the frames, and not the swap.
 
     // The renderer's.
     weft_size size;
     bool has_data, resized, closed;
     int swap_interval;
+    double next_frame; // By GLFW's clock.
 };
 
 /// Has `uncovered` called when an attached window must be drawn again. In glfw.c.
@@ -41,14 +43,14 @@ void weft_glfw_on_uncover(GLFWwindow *window, void (*uncovered)(void *user), voi
 
 // In renderer.c. With `main_thread` the window calls these three; otherwise its thread does.
 
-/// Returns false if `try_start` has failed.
+/// Returns false if `start` has failed.
 bool weft_renderer_start(weft_window *window);
 
 /// Takes the events and the data that have arrived, and draws if anything changed.
 void weft_renderer_step(weft_window *window);
 void weft_renderer_stop(weft_window *window);
 
-int weft_renderer_thread(void *window);
+void weft_renderer_thread(void *window);
 
 /// On the main thread: what the thread's weft_renderer_start gives.
 bool weft_renderer_await_start(weft_window *window);

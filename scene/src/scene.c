@@ -50,6 +50,7 @@ weft_result weft_scene_create(weft_bus *bus, weft_scene **scene) {
 weft_result weft_scene_destroy(weft_scene *scene) {
     if (!scene) return WEFT_OK;
     if (scene->changing) return weft_changes_fail_busy(scene, "weft_scene_destroy");
+    weft_scene_clear(scene);
     weft_tether_untie_(&scene->tether);
     weft_unsubscribe_owner(scene->bus, &scene->number);
     for (size_t i = 0; i < scene->slots.count; i++)
@@ -112,7 +113,7 @@ const char *weft_object_name(const weft_scene *scene, weft_object object) {
 void *weft_object_get(const weft_scene *scene, weft_object object, const weft_type *type) {
     const Store *store = store_of(scene, type);
     uint32_t first = store_find(store, object);
-    return first && !store_link(store, first)->next ? store_value(store, first) : NULL;
+    return first ? store_value(store, first) : NULL;
 }
 
 weft_component weft_object_first(const weft_scene *scene, weft_object object,

@@ -1,9 +1,5 @@
 #include "rig.h"
 
-#include <signal.h>
-#include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <weft/current.h>
 
 TEST(current, an_emit_goes_through_the_writer_in_use) {
@@ -32,20 +28,13 @@ TEST(current, ending_a_writer_or_its_bus_clears_it) {
     CHECK(!weft_writer_current());
 }
 
-TEST(current, with_none_an_emit_fails_and_never_posts) {
-#ifdef NDEBUG
+TEST(current, with_none_an_emit_fails_the_frame_and_never_posts) {
     CHECK_EQ(weft_emit(Note, 1), WEFT_ENDED);
-    CHECK_EQ(end_frame().delivered, 0);
-#else
-    pid_t child = fork();
-    if (child == 0) {
-        signal(SIGABRT, SIG_DFL);
-        _exit(freopen("/dev/null", "w", stderr) ? (int)weft_emit(Note, 1) : 0);
-    }
-    int status;
-    waitpid(child, &status, 0);
-    CHECK(WIFSIGNALED(status));
-#endif
+    weft_report report = end_frame();
+    CHECK_EQ(report.delivered, 0);
+    CHECK_EQ(report.result, WEFT_ENDED);
+    CHECK_LOGGED(WEFT_ENDED, "weft_emit", "Note");
+    CHECK_OK(end_frame().result);
 }
 
 static weft_verdict emit_next(const Other *other, weft_writer *out, void *user) {

@@ -131,11 +131,27 @@ static weft_verdict note_in_a_second(const Other *other, weft_writer *out, void 
 }
 WEFT_HANDLER(Other, note_in_a_second);
 
+static void wake_nobody(void *user) {
+    (void)user;
+}
+
 TEST(idle, a_delay_that_follows_a_sleep_counts_from_its_end) {
-    weft_listen(bus, note_in_a_second);
-    weft_post(bus, Other, 1);
-    CHECK_EQ(weft_bus_pass_time(bus, 60).delivered, 0);
-    CHECK(weft_bus_wait(bus, 0));
-    CHECK_EQ(weft_end_frame(bus, 0).delivered, 1);
-    CHECK_EQ(weft_bus_next_delay_ns(bus) / 1000, 1000000);
+    static const weft_waker waker = {wake_nobody, NULL};
+    for (int way = 0; way < 4; way++) {
+        rig_open(NULL);
+        WATCH(Note);
+        weft_listen(bus, note_in_a_second);
+        weft_delay(writer, weft_in_seconds(30, 0), Note, 7);
+        weft_dispatch(bus);
+        weft_post(bus, Other, 1);
+        if (way % 2)
+            weft_bus_arm_waker(bus, &waker);
+        else
+            weft_bus_wait(bus, 0);
+        if (way >= 2) weft_dispatch(bus);
+        weft_end_frame(bus, 60);
+        CHECK_SEEN("7");
+        CHECK(weft_bus_time(bus) == 60);
+        CHECK_EQ(weft_bus_next_delay_ns(bus) / 1000, 1000000);
+    }
 }

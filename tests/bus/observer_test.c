@@ -111,9 +111,9 @@ static void feed(uint32_t number, void *user) {
     weft_writer_end(&fed);
 }
 
-static void tell_delay(weft_when when, const weft_event *event, void *user) {
+static void tell_delay(weft_when when, bool repeats, const weft_event *event, void *user) {
     (void)user;
-    TELL("%s %d|", event ? "delay" : "cancel", (int)when.tag);
+    TELL("%s %d|", repeats ? "repeat" : event ? "delay" : "cancel", (int)when.tag);
 }
 
 TEST(gate, discards_outside_events_but_not_those_fed_in) {

@@ -239,6 +239,25 @@ TEST(rule_04_late_work, a_writer_that_is_not_ended_counts_as_unjoined) {
     CHECK(report.late == 1);
 }
 
+TEST(rule_04_late_work, fails_the_frame_unless_it_was_forked_outside_the_frame) {
+    weft_writer job = weft_writer_begin(weft_writer_fork(writer), 0);
+    weft_publish(&job, Spark, 1);
+    CHECK_EQ(end_frame().result, WEFT_LATE);
+    weft_writer_end(&job);
+    CHECK_EQ(end_frame().result, WEFT_LATE);
+    CHECK_LOGGED(WEFT_LATE, "weft_end_frame", "Spark");
+
+    weft_writer loader = weft_writer_open(bus);
+    job = weft_writer_begin(weft_writer_fork(&loader), 0);
+    weft_publish(&job, Note, 1);
+    CHECK_OK(end_frame().result);
+    weft_writer_end(&job);
+    weft_writer_end(&loader);
+    weft_report report = end_frame();
+    CHECK_EQ(report.late, 1);
+    CHECK_OK(report.result);
+}
+
 TEST(rule_04_late_work, writers_that_are_never_ended_get_the_blame) {
     rig_open(&(weft_bus_desc){.memory_bytes = 1 << 20});
     weft_report report = {0};
@@ -247,6 +266,10 @@ TEST(rule_04_late_work, writers_that_are_never_ended_get_the_blame) {
         weft_publish(&forgotten, Note, 1);
         report = end_frame();
     }
+    CHECK(report.result == WEFT_FULL);
+    CHECK(rig_take_logged(WEFT_LATE, "weft_end_frame", "") > 1);
+    weft_publish(writer, Note, 1);
+    weft_dispatch(bus);
     CHECK(strstr(last_message, "writers that were never ended"));
     weft_bus_destroy(bus);
     bus = NULL;
@@ -298,7 +321,8 @@ TEST(rule_05_waves, run_late_carried_own_outside_and_then_what_handlers_publishe
     weft_post(bus, Note, 3);
     weft_publish(writer, Note, 2);
     note_on(fork, 0, 1);
-    CHECK_OK(end_frame().result);
+    CHECK_EQ(end_frame().result, WEFT_LATE);
+    CHECK_LOGGED(WEFT_LATE, "weft_end_frame", "Note");
     CHECK_SEEN("1 21 2 3 20");
 }
 

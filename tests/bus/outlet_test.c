@@ -38,7 +38,10 @@ TEST(rule_13_outlets, a_stalled_one_drops_but_gets_the_newest_critical_and_lates
         weft_publish(writer, Alarm, 100 + i);
         weft_emplace(writer, Other, i < 99 ? 4 : 5000)->value = 200 + i;
     }
-    CHECK_OK(end_frame().result);
+    weft_report report = end_frame();
+    CHECK_EQ(report.result, WEFT_FULL);
+    CHECK_EQ(report.dropped, 98); // Only the notes.
+    CHECK_LOGGED(WEFT_FULL, "weft_dispatch", "Note");
     drain();
     CHECK_SEEN("0 100 200 1 199 299");
     CHECK_EQ(weft_outlet_dropped(outlet), 294);

@@ -105,7 +105,7 @@ TEST(targets, a_keys_handlers_merge_with_the_others_and_end_by_space) {
     weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(3));
     weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(4), .key = 7);
     weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(1), .key = 7, .priority = 1);
-    weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(5), .keyed = true);
+    weft_subscribe(bus, Hit, .handler = note_down, .user = TAG(5), .key = 0);
     weft_publish(writer, Hit, 10, 7);
     weft_publish(writer, Hit, 20, 0);
     end_frame();

@@ -40,14 +40,16 @@ TEST(input_state, keeps_a_tap_within_one_frame_and_lets_go_when_focus_is_lost) {
 
 TEST(gamepads, injected_states_become_events) {
     follow();
-    weft_gamepad last = {0},
-                 now = {.connected = true, .buttons[WEFT_BUTTON_X] = true, .axes[1] = 0.5F};
+    weft_gamepad last = {0}, now = {.connected = true,
+                                    .buttons[WEFT_BUTTON_X] = true,
+                                    .axes = {0, 0.5F, 0, 0, -1, -1}};
     weft_gamepad_post(bus, 3, &last, &now);
     weft_gamepad_post(bus, 3, &last, &now);
     CHECK_EQ(end_frame().delivered, 3);
     CHECK(input.gamepads[3].connected);
     CHECK(input.gamepads[3].buttons[WEFT_BUTTON_X].down);
     CHECK(input.gamepads[3].axes[1] == 0.5F);
+    CHECK(input.gamepads[3].axes[WEFT_AXIS_LEFT_TRIGGER] == -1);
     now.connected = false;
     weft_gamepad_post(bus, 3, &last, &now);
     CHECK_EQ(end_frame().delivered, 1);

@@ -10,6 +10,6 @@ printf '%s\n' "$root"/bus/src/*/*.c "$root"/jobs/src/*.c "$model"/*_scenarios.c 
         -fsanitize=thread --param tsan-instrument-func-entry-exit=0 -U__SANITIZE_THREAD__ \
         -U_FORTIFY_SOURCE -fno-builtin -Dmemcpy=model_memmove -Dmemmove=model_memmove -Dmemset=model_memset \
         '-D_Thread_local=__attribute__((section("model_locals")))' -DWEFT_JOBS_SPINS=0 \
-        -I"$model/shim" -I"$root/bus/include")
+        -D_GNU_SOURCE -include "$model/shim/port.h" -I"$model/shim" -I"$root/bus/include")
 wait
 g++ checker.o objects/*.o -o checker

@@ -125,7 +125,7 @@ struct Run : rl::test_suite<Run, MODEL_THREADS> {
     rl::condition_variable condition;
     rl::atomic<int> running;
     struct {
-        int (*run)(void *);
+        void (*run)(void *);
         void *argument;
     } created[MODEL_THREADS] = {};
     size_t created_count = 0;
@@ -230,7 +230,7 @@ void model_yield(void) {
     resume();
 }
 
-void model_create(int (*run)(void *), void *argument) {
+void model_create(void (*run)(void *), void *argument) {
     Run::current->created[Run::current->created_count++] = {run, argument};
 }
 
@@ -269,6 +269,10 @@ void weft_os_wake(const uint32_t *word) {
         Run::current->sleeps_on[i] = nullptr;
         rl::ctx().unpark_thread(i, false, RL_INFO);
     }
+}
+
+uint32_t weft_os_process(void) {
+    return 1;
 }
 
 void weft_os_yield(void) {

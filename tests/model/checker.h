@@ -11,7 +11,7 @@ extern "C" {
 
 enum { MODEL_THREADS = 3 };
 
-/// `before` and `after` run alone. A thread that is NULL runs the next thrd_create of `before`.
+/// `before` and `after` run alone. A thread that is NULL runs the next thread_start of `before`.
 typedef struct Scenario {
     const char *name;
     void (*before)(void);

@@ -53,7 +53,7 @@ golden_gcc() { golden_with env gcc; }
 golden_clang() { golden_with env clang-14; }
 x86_32() { platform qemu-i386 i686-linux-gnu-gcc -static; }
 aarch64() { platform qemu-aarch64 aarch64-linux-gnu-gcc -static; }
-musl() { platform env musl-gcc; }
+musl() { CORE+=(jobs/host) && platform env musl-gcc; }
 fast_math() { platform env clang-14 -ffast-math; }
 portable_wait() { platform env gcc -DWEFT_PORTABLE_WAIT; }
 
@@ -152,11 +152,11 @@ macos() {
     enter "$row"
     cp /usr/include/{xxhash,zstd,zstd_errors}.h .
     for target in aarch64-macos.11.0 x86_64-macos.15.0; do
-        "$zig" cc -target $target -std=c11 "${STRICT[@]}" "-I$root/"{bus,jobs,scene}/include \
+        "$zig" cc -target $target -std=c11 -D_GNU_SOURCE "${STRICT[@]}" "-I$root/"{bus,jobs,scene}/include \
             "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c -o golden
     done
     for target in "$root"/trace/src/*.c; do
-        "$zig" cc -target aarch64-macos.11.0 -std=c11 "${STRICT[@]}" -isystem . "-I$root/bus/include" -c "$target" -o trace.o
+        "$zig" cc -target aarch64-macos.11.0 -std=c11 -D_GNU_SOURCE "${STRICT[@]}" -isystem . "-I$root/bus/include" -c "$target" -o trace.o
     done
     echo "links for macOS 11 and 15; not run"
 }
@@ -169,9 +169,9 @@ newest() {
     local options=("${STRICT[@]}" -O2 -isystem . "-I$root/"{bus,jobs,scene,render,trace}/include)
     for compiler in "$tools"/{x86_64-conda-linux-gnu-gcc,clang}; do
         for standard in c11 c23; do
-            $compiler -std=$standard "${options[@]}" "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c -pthread -o golden
+            $compiler -std=$standard -D_GNU_SOURCE "${options[@]}" "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c -pthread -o golden
             ./golden >hashes
-            $compiler -std=$standard "${options[@]}" -c "$root"/trace/src/*.c "$root"/render/src/{input*,follow}.c \
+            $compiler -std=$standard -D_GNU_SOURCE "${options[@]}" -c "$root"/trace/src/*.c "$root"/render/src/{input*,follow,devices}.c \
                 "$root"/examples/{smallest,rollback}.c
         done
         for file in "$root"/{examples/smallest,tests/platforms/hostile}.cpp; do
@@ -181,7 +181,7 @@ newest() {
     echo "gcc $("$tools/x86_64-conda-linux-gnu-gcc" -dumpversion) and clang $("$tools/clang" -dumpversion), C11, C23 and C++23"
 }
 
-# The window's tests against the newest GLFW under X11, and a window under Wayland.
+# The window's tests against the newest GLFW under X11, and a window under Wayland with that and 3.3.
 glfw() {
     local folder
     folder=$(from_conda glfw glfw)
@@ -197,5 +197,12 @@ glfw() {
     weston --backend=headless-backend.so --scale=2 --socket=weft >weston.log 2>&1 &
     trap 'kill $!' EXIT
     eventually test -S weft
+    env -u DISPLAY timeout 120 ./scaled
+
+    # Debian's GLFW 3.3 for Wayland cannot be installed beside the one for X11.
+    apt-get download libglfw3-wayland && dpkg -x libglfw3-wayland*.deb old
+    local old=(old/usr/lib/*/libglfw.so.3)
+    compile gcc -I"$root/render/include" -Irender/glad/include "$root"/{tests/platforms/scaled,render/src/*}.c \
+        render/glad/gl.c bus/libweft_bus.a "${old[0]}" "-Wl,-rpath,$PWD/${old[0]%/*}" -o scaled
     env -u DISPLAY timeout 120 ./scaled
 }

@@ -1,4 +1,5 @@
-// Weft's window on a display with a scale of 2, opened twice. It must come to draw in pixels.
+// Weft's window on a display with a scale of 2, opened twice. It must come to draw in pixels, and
+// close while it is minimised.
 #include <stdatomic.h>
 #include <stdio.h>
 #include <weft/render.h>
@@ -22,6 +23,11 @@ int main(void) {
         if (weft_window_create(bus, &desc, &window)) return 1;
         for (int tries = 0; width != 400 && tries < 3000 && weft_window_wait(window, 10000000);
              tries++) {
+            weft_end_frame(bus, 0);
+            weft_window_present(window);
+        }
+        glfwIconifyWindow(weft_window_handle(window));
+        for (int frame = 0; frame < 30 && weft_window_wait(window, 10000000); frame++) {
             weft_end_frame(bus, 0);
             weft_window_present(window);
         }

@@ -26,10 +26,15 @@ static void pump(void) {
     end_frame();
 }
 
-// Events are taken while it runs: xdotool maps a key for a moment to type a rare character.
-static void run(const char *command) {
+static pid_t start(const char *command) {
     pid_t child = fork();
     if (child == 0) _exit(execlp("sh", "sh", "-c", command, (char *)NULL));
+    return child;
+}
+
+// Events are taken while it runs: xdotool maps a key for a moment to type a rare character.
+static void run(const char *command) {
+    pid_t child = start(command);
     int status;
     while (waitpid(child, &status, WNOHANG) == 0) pump();
     CHECK_EQ(status, 0);
@@ -80,6 +85,19 @@ TEST(glfw, real_input_arrives_in_order_and_the_engines_callbacks_keep_working) {
     CHECK(glfwSetKeyCallback(window, NULL) == engine_key);
     CHECK(!glfwSetCharCallback(window, NULL));
     CHECK_EQ(weft_glfw_detach(window), WEFT_STALE);
+}
+
+TEST(glfw, a_click_is_where_the_pointer_was_also_after_the_program_has_set_it) {
+    GLFWwindow *window = attach();
+    run("xdotool search --name ^engine$ mousemove --window %1 30 40");
+    await("weft_mouse_moved{window=4, x=30, y=40}");
+    glfwSetCursorPos(window, 70, 20);
+    run("xdotool click 1");
+    await("weft_mouse_pressed{window=4, button=0, mods=0, x=70, y=20}");
+    run("xdotool mousemove_relative 5 5");
+    await("weft_mouse_moved{window=4, x=75, y=25}");
+    waitpid(start("xdotool click 1 mousemove_relative 9 9"), NULL, 0); // Both come in one poll.
+    await("weft_mouse_pressed{window=4, button=0, mods=0, x=75, y=25}");
 }
 
 TEST(glfw, window_events_arrive_and_a_real_close_can_be_cancelled) {

@@ -8,7 +8,7 @@ namespace {
 struct Renderer {
     bool works, started = false, stopped = false;
 
-    bool try_start() { return started = works; }
+    bool start() { return started = works; }
     void draw(const int & /*unused*/, weft_size /*unused*/) {}
     void stop() { stopped = true; }
 };

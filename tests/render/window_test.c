@@ -15,10 +15,11 @@ static atomic_int started, stopped, draws, drawn_value, drawn_width, viewport_wi
 static atomic_bool on_main_thread;
 static pthread_t main_thread;
 
-static void start(void *user) {
+static bool start(void *user) {
     (void)user;
     on_main_thread = pthread_equal(pthread_self(), main_thread);
     started++;
+    return true;
 }
 
 static void draw(const void *data, weft_size size, void *user) {
@@ -174,7 +175,7 @@ TEST(window, a_start_that_fails_is_reported_and_each_buffer_is_released) {
         weft_window_desc desc = {.data_bytes = sizeof(int),
                                  .main_thread = on_main,
                                  .stop = stop,
-                                 .try_start = try_start,
+                                 .start = try_start,
                                  .release_data = release_data};
         started = stopped = drawn_value = 0;
         CHECK_EQ(weft_window_create(bus, &desc, &window), WEFT_UNAVAILABLE);

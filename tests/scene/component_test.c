@@ -85,7 +85,7 @@ static size_t check_components(weft_object object, const weft_type *type,
         CHECK_EQ(*(uint32_t *)component.value, has->values[i]);
     }
     CHECK(!component.value);
-    CHECK_EQ(weft_object_get(scene, object, type) != NULL, has->count == 1);
+    CHECK(weft_object_get(scene, object, type) == weft_object_first(scene, object, type).value);
     return has->count;
 }
 

@@ -131,7 +131,7 @@ static void compare(uint32_t spawned) {
     for (uint32_t tag = 0; tag < spawned; tag++) {
         uint32_t count = model[tag].alive ? model[tag].count : 0, nth = 0;
         CHECK_EQ(weft_object_exists(scene, born[tag]), model[tag].alive);
-        CHECK_EQ(weft_get(scene, born[tag], Note) != NULL, count == 1);
+        CHECK_EQ(weft_get(scene, born[tag], Note) != NULL, count > 0);
         for (weft_component at = weft_object_first(scene, born[tag], weft_typeof(Note)); at.value;
              at = weft_component_next(at))
             CHECK_EQ(((Note *)at.value)->value, model[tag].values[nth++]);
@@ -176,4 +176,18 @@ TEST(scene, numbers_are_apart_from_the_programs_ids) {
     CHECK_OK(weft_scene_create(bus, &first));
     CHECK_EQ(weft_bus_next_id(bus), WEFT_MAX_SCENES + 1);
     weft_scene_destroy(first);
+}
+
+TEST(scene, destroying_it_or_its_bus_announces_each_object) {
+    for (int with_bus = 0; with_bus < 2; with_bus++) {
+        weft_scene *level;
+        CHECK_OK(weft_scene_create(bus, &level));
+        weft_subscribe(bus, weft_object_destroyed, .handler = mark_handled, .user = TAG(1));
+        for (int i = 0; i < 2; i++) weft_spawn(level, writer, .name = "crate");
+        end_frame();
+        CHECK_OK(with_bus ? weft_bus_destroy(bus) : weft_scene_destroy(level));
+        if (with_bus) bus = NULL;
+        CHECK_SEEN("1 1");
+        rig_open(NULL);
+    }
 }

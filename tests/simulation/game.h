@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <weft/idle.h>
 #include <weft/jobs.h>
 #include <weft/outlet.h>
 #include <weft/profile.h>
@@ -16,7 +17,8 @@
 #define EACH_FEATURE(X) \
     X(JOBS) X(KEYS) X(BATCHES) X(TAILS) X(KEEP_LAST) X(DELAYS) X(REPEATS) X(CANCELS) X(SENDS) \
     X(ASKS) X(OWNING) X(DISCARDS) X(SUBSCRIPTIONS) X(READERS) X(OUTLETS) X(SCENE) X(POSTS) \
-    X(GATES) X(DISPATCHES) X(FEW_WAVES) X(SWAPS) X(RESTORES) X(NOISE) X(OBSERVERS) X(SPIKES)
+    X(GATES) X(DISPATCHES) X(FEW_WAVES) X(SWAPS) X(RESTORES) X(NOISE) X(OBSERVERS) X(SPIKES) \
+    X(SLEEPS)
 // clang-format on
 #define AS_ENUMERATOR(name) name,
 typedef enum Feature { EACH_FEATURE(AS_ENUMERATOR) FEATURES } Feature;

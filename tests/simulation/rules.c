@@ -206,7 +206,8 @@ static void run_jobs(Game *game, weft_writer *writer, uint64_t dice, uint32_t co
     Work all = {game, dice, .depth = depth};
     if (has(game, KEYS)) all.contacts = weft_writer_fork(writer);
     if (has(game, JOBS) && game->jobs)
-        weft_parallel_for(game->jobs, writer, count, work, &all, 1 + count / 16, "work");
+        weft_parallel_for(game->jobs, writer, count, work, &all, count % 2 ? 0 : 1 + count / 16,
+                          "work");
     else
         work(writer, 0, count, &all);
 }
@@ -573,17 +574,27 @@ static void dispatch_for_pictures(Game *game, uint64_t dice) {
     }
 }
 
+// A replay and a frame that is simulated again must sleep as the first run did, whatever they do.
+static void sleep_now_and_then(Game *game, uint64_t place) {
+    bool sleeps = mix(mix(game->script.seed, game->step), place) % 4 == 0;
+    if (game->machine.replays) sleeps = roll(&game->machine.character, 2);
+    if (sleeps && has(game, SLEEPS) && !weft_bus_is_resimulating(game->bus))
+        weft_bus_wait(game->bus, 0);
+}
+
 void rules_work(Game *game, uint32_t guess) {
     uint64_t input = mix(mix(game->script.seed, game->step), guess);
     start_local_work(game);
     if (has(game, RESTORES)) retry(game);
     game->world.fuel = 40;
+    sleep_now_and_then(game, 1);
     if (has(game, DISPATCHES)) {
         dispatch_for_pictures(game, input);
         play_phase(game);
         post_input(game, ~input);
         weft_dispatch(game->bus);
     }
+    sleep_now_and_then(game, 2);
     if (!has(game, POSTS)) absorb(game, guess);
     play_phase(game);
     post_input(game, input);

@@ -17,7 +17,7 @@ wanted=" $* "
 # Each check builds the tree $root in the current folder, and ends by printing its figure.
 
 flags() {
-    echo -std=c11 -D_POSIX_C_SOURCE=200809L -w "${THREADS--pthread}" "-I$root/"{bus,jobs,scene,trace,rollback}/include
+    echo -std=c11 -D_GNU_SOURCE -w "${THREADS--pthread}" "-I$root/"{bus,jobs,scene,trace,rollback}/include
 }
 
 compile() {
@@ -39,7 +39,7 @@ OPTIMISE=(-O2)
 # suite FILE...: builds and runs one of the tests.
 suite() {
     local wraps=()
-    if grep -q few_threads.h "$1"; then wraps=("-Wl,--wrap=thrd_create,--wrap=pthread_create"); fi
+    if grep -q few_threads.h "$1"; then wraps=("-Wl,--wrap=pthread_create"); fi
     libraries
     compile gcc "${OPTIMISE[@]}" -DPLAIN_RUNNER "-DDATA=\"$root/tests/data/\"" "-I$root/tests/support" \
         "$@" libweft.a -lzstd -lxxhash -lm "${wraps[@]}" -o suite
@@ -178,6 +178,7 @@ planted() {
     plant simulation bus/src/frame/state.h 's/move_number(stream, &now->timer_serial, 8);//'
     plant simulation bus/src/order/plan.c 's/? WEFT_ADMIT_POSTS_/? WEFT_ADMIT_EARLIER_/'
     plant simulation bus/src/frame/state.h 's/move_number(stream, &now->time.fraction, 8);/move_number(stream, \&now->time.fraction, 4);/'
+    plant simulation trace/src/parse.c 's/frame->slept = true/frame->slept = false/'
     plant simulation bus/src/types/field.c 's/at->bytes = at->payload + offset;/at->bytes = at->payload + offset + 1;/'
     plant reference bus/src/order/merge.c 's/marked > 1/marked > 9/'
     plant frozen bus/src/produce/mark.c 's/    lane_free(lane);/weft_os_yield(); &/'

@@ -65,7 +65,7 @@ static void fight(void) {
     if (weft_jobs_create(&(weft_jobs_desc){.threads = 4}, &jobs)) exit(1);
     weft_listen(bus, wound);
     weft_subscribe(bus, Hurt, .handler = cry_later, .name = "voice");
-    weft_subscribe(bus, Hurt, .handler = echo, .key = 3, .keyed = true, .name = "echo");
+    weft_subscribe(bus, Hurt, .handler = echo, .key = 3, .name = "echo");
     weft_subscribe(bus, Spark, .span_handler = cry_once, .name = "fire");
     for (int frame = 0; frame < 10; frame++) {
         weft_writer *writer = weft_bus_writer(bus);

@@ -59,7 +59,7 @@ bool play_in_window(Session *session) {
     weft_window_desc desc = {.title = "Weft sandbox",
                              .data_bytes = sizeof(Picture),
                              .main_thread = session->options.main_thread,
-                             .try_start = painter_start,
+                             .start = painter_start,
                              .draw = painter_draw,
                              .stop = painter_stop,
                              .user = &painter};

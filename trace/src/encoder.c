@@ -233,6 +233,7 @@ static void put_dispatch(unsigned admits, void *user) {
     cut_if_large(encoder);
     begin_part(encoder);
     unsigned char *at = room(encoder, &encoder->chunk.bytes, EVENT_BYTES);
+    if (at && admits & WEFT_AFTER_SLEEP_) at = PUT(at, uint16_t, RECORD_SLEEP);
     if (at)
         took(&encoder->chunk.bytes, PUT(at, uint16_t, after_work ? RECORD_WORK : RECORD_DISPATCH));
 }

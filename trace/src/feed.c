@@ -68,6 +68,7 @@ static void feed_up_to(weft_replay *replay, uint32_t dispatches) {
          replay->feeding = ahead, replay->progress.fed++)
         if (entry.is_arrival) feed_arrival(replay, &writer, &entry);
     weft_writer_end(&writer);
+    if (replay_runs(replay) && replay->feeding.slept) weft_bus_note_sleep_(replay->life.bus);
     replay->progress.recorded = dispatches;
 }
 

@@ -113,7 +113,8 @@ enum {
     RECORD_AGENT, // Names one,
     RECORD_BY,    // and says which published the events that follow.
     RECORD_KEY,
-    RECORD_WORK, // A dispatch that follows some; see weft_bus_has_acted_.
+    RECORD_WORK,  // A dispatch that follows some; see weft_bus_has_acted_.
+    RECORD_SLEEP, // The game has slept before the dispatch that comes next.
 };
 
 // An event's flags, above its origin in three bits.

@@ -168,6 +168,8 @@ static Found next_in_part(Frame *frame, Entry *entry, Contents *into) {
             if ((frame->agent = take_u32(stream, 2)) >= WEFT_AGENTS_) spoil(stream);
         } else if (code == RECORD_PLACE) {
             move_place(stream, &frame->place);
+        } else if (code == RECORD_SLEEP) {
+            frame->slept = true;
         } else if (code == RECORD_DISPATCH || code == RECORD_WORK) {
             *entry = (Entry){.is_dispatch = true,
                              .after_work = code == RECORD_WORK,

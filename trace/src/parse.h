@@ -45,6 +45,7 @@ typedef struct Frame {
     Place place;
     uint32_t agent;
     uint32_t dispatches;
+    bool slept; // Before the last of those.
     bool abandoned;
     uint64_t abandoned_before; // How many frames were left out just before it.
 } Frame;

@@ -127,7 +127,7 @@ weft_result weft_recorder_destroy(weft_recorder *recorder) {
     Encoder *encoder = &recorder->encoder;
     weft_bus *bus = encoder->life.bus;
     weft_result result = WEFT_OK;
-    if (encoder->spool) {
+    if (encoder->spool && !spool_is_parents(encoder->spool)) { // Whose thread may own anything.
         Chunk last = weft_encoder_so_far(encoder);
         bool kept = weft_spool_put(encoder->spool, &encoder->glossary, &last) && !encoder->failed;
         if (!encoder->failed) encoder->chunk = last; // It may have been moved.

@@ -1,10 +1,20 @@
 // A replay's life, and its way through the file; see replay.h.
 #include "replay.h"
 
+#include "../../port/thread.h"
+
 #include <inttypes.h>
 #include <weft/state.h>
 
 enum { NOTE_KEY = 1, CHECKPOINT_ALIGNMENT = 16 };
+
+// A forked child shares the file's position, so reading would spoil its parent's replay.
+static bool may_read(weft_replay *replay) {
+    if (replay->process == process_id()) return true;
+    replay->result = weft_bus_fail(replay->life.bus, WEFT_UNAVAILABLE, REPLAY_CALL, NULL,
+                                   "a forked child cannot go on with its parent's replay");
+    return false;
+}
 
 static void load_frame(weft_replay *replay) {
     replay->progress = (Progress){.position = reader_position(&replay->reader)};
@@ -32,7 +42,7 @@ static void finish_replayed_frame(uint64_t frame, double dt, const weft_report *
         return;
     }
     weft_replay_check(replay, NULL);
-    if (replay->result == WEFT_OK) load_frame(replay);
+    if (replay->result == WEFT_OK && may_read(replay)) load_frame(replay);
 }
 
 static void move_progress(Stream *stream, Progress *progress) {
@@ -65,7 +75,7 @@ static void resume(weft_replay *replay, Progress progress) {
 // A state from before the replay began takes it back to its start. A difference stays found.
 static void follow_rewind(const weft_past_ *past, void *user) {
     weft_replay *replay = user;
-    if (replay->seeking || replay->result != WEFT_OK) return;
+    if (replay->seeking || replay->result != WEFT_OK || !may_read(replay)) return;
     weft_note_ note = weft_past_note_(past, NOTE_KEY);
     Progress progress = {.position = FIRST_POSITION};
     if (note.bytes) move_progress(&(Stream){.in = note.bytes, .end = note.size}, &progress);
@@ -83,6 +93,7 @@ weft_result weft_replay_create(weft_bus *bus, const char *path, weft_replay **re
     if (!path) return weft_bus_fail(bus, WEFT_INVALID, call, NULL, "the path is NULL");
     weft_replay *made = weft_life_begin(bus, sizeof *made, cut_replay, call);
     if (!made) return WEFT_NO_MEMORY;
+    made->process = process_id();
     made->reader.joins_restores = true;
     weft_result result = weft_recording_open_(&made->reader, weft_file_open(path, false));
     if (result != WEFT_OK)
@@ -190,6 +201,7 @@ weft_result weft_replay_seek(weft_replay *replay, uint64_t frame, weft_checkpoin
     const char *call = "weft_replay_seek";
     Reader *reader = &replay->reader;
     *checkpoint = (weft_checkpoint){0};
+    if (!may_read(replay)) return replay->result;
     if (!reader->can_seek)
         return weft_bus_fail(replay->life.bus, WEFT_UNAVAILABLE, call, NULL,
                              "the file cannot seek");

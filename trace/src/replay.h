@@ -35,6 +35,7 @@ struct weft_replay {
     weft_handler *watcher;
     void *watcher_user;
     bool seeking;
+    long process; // That opened the file.
     void *checkpoint;
     size_t checkpoint_bytes;
     unsigned char note[sizeof(Progress)];

@@ -10,9 +10,10 @@
 
 typedef struct Spool {
     weft_bus *bus;
-    thrd_t thread;
-    mtx_t mutex;
-    cnd_t changed;
+    long process; // That has the thread.
+    Thread thread;
+    Mutex mutex;
+    Condition changed;
 
     // The bus thread's.
     bool wakes;        // The thread has yet to be told of a full chunk.
@@ -30,6 +31,11 @@ typedef struct Spool {
     Output output;
     bool filtered;
 } Spool;
+
+/// A forked child has the file, but not the thread, and its mutex may be locked for ever.
+static inline bool spool_is_parents(const Spool *spool) {
+    return spool->process != process_id();
+}
 
 // All of these belong to the bus thread, and report what fails.
 

@@ -1,7 +1,3 @@
-#if !defined(_WIN32) && !defined(_GNU_SOURCE)
-#define _GNU_SOURCE
-#endif
-
 #include "system.h"
 
 #include <errno.h>
@@ -79,7 +75,6 @@ void weft_system_serve_in_background(void) {
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -126,9 +121,6 @@ void weft_file_cut(FILE *file, int64_t size) {
 }
 
 void weft_system_serve_in_background(void) {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
 #if defined(__linux__)
     // It then waits for an idle core when it wakes, rather than taking the bus thread's.
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});

@@ -31,6 +31,5 @@ bool weft_file_seek(FILE *file, int64_t offset);
 /// Cuts a file off, if it can be.
 void weft_file_cut(FILE *file, int64_t size);
 
-/// Keeps the calling thread out of the game's way, and makes a closed pipe or a limit on a file's
-/// size fail its write rather than end the game.
+/// Keeps the calling thread out of the game's way.
 void weft_system_serve_in_background(void);

@@ -123,6 +123,7 @@ typedef enum weft_result {
     WEFT_NEWER,        ///< Saved bytes have a format from a later release.
     WEFT_DIVERGED,     ///< A replay differs from its recording.
     WEFT_UNDESCRIBED,  ///< A type's fields do not account for every member; see WEFT_FIELDS.
+    WEFT_LATE,         ///< Work was not joined in time, so its events lost their place.
 } weft_result;
 
 /// The enumerator's name, such as "WEFT_FULL". Thread: any. The text is static.
@@ -162,6 +163,15 @@ typedef struct weft_logger {
 /// Thread: any that the logger allows.
 WEFT_API weft_result weft_log(const weft_logger *logger, weft_result code, const char *call,
                               const char *type, const char *format, ...);
+
+/// Run on each thread that Weft starts, first and last, as to pin it or to tell a profiler. Either
+/// may be NULL. `name` is the thread's, and lives until `end` returns. `worker` counts a job
+/// system's workers from 1, and is zero for any other thread.
+typedef struct weft_thread_hooks {
+    void (*start)(const char *name, uint32_t worker, void *user);
+    void (*end)(const char *name, uint32_t worker, void *user);
+    void *user;
+} weft_thread_hooks;
 
 typedef struct weft_bus weft_bus;
 

@@ -10,8 +10,6 @@
 
 #include "weft.h"
 
-#include <assert.h>
-
 WEFT_BEGIN_C
 
 /// Makes `writer`, or with NULL none, the calling thread's current writer. Returns the one before.
@@ -24,17 +22,11 @@ WEFT_API weft_writer *weft_writer_use(weft_writer *writer);
 WEFT_API weft_writer *weft_writer_current(void);
 
 /// weft_emit(T, designators...) is weft_publish through the current writer. If there is none, it
-/// returns WEFT_ENDED, and asserts in a build without NDEBUG.
+/// returns WEFT_ENDED. The event has no bus then, so the frame of every bus fails.
 #define weft_emit(...) weft_emit_value(WEFT_FIRST_(__VA_ARGS__), &WEFT_VALUE_(__VA_ARGS__))
 
 /// weft_emit for an existing struct.
-#define weft_emit_value(T, ...) WEFT_JOIN_(T, _weft_emit)(weft_emitter_(), __VA_ARGS__)
-
-WEFT_INLINE_ weft_writer *weft_emitter_(void) {
-    weft_writer *weft_writer_ = weft_writer_current();
-    assert(weft_writer_ && "weft_emit needs a current writer: call weft_writer_use first");
-    return weft_writer_;
-}
+#define weft_emit_value(T, ...) WEFT_JOIN_(T, _weft_emit)(weft_writer_current(), __VA_ARGS__)
 
 WEFT_END_C
 #endif

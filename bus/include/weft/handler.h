@@ -42,13 +42,9 @@ WEFT_API const weft_event *weft_writer_event(const weft_writer *writer);
 
 // The rest of this file is the inline path.
 
-#define WEFT_LISTEN_(bus, function, ...)                                                   \
-    weft_bus_listen_as_(bus, function##_weft_handles(), &function##_weft_loops, #function, \
-                        &(weft_subscription_desc){.handler = function##_weft_one, __VA_ARGS__})
-
-WEFT_API weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type,
-                                         const weft_loops_ *loops, const char *name,
-                                         weft_subscription_desc *desc);
+#define WEFT_LISTEN_(bus, function, ...)                                               \
+    WEFT_SUBSCRIBE_(bus, function##_weft_handles(), &function##_weft_loops, #function, \
+                    .handler = function##_weft_one, __VA_ARGS__)
 
 #define WEFT_CALL_(T, function, event, user) \
     function((const T *)weft_payload_(event, WEFT_ALIGNOF_(T)), weft_writer_, user)

@@ -2,9 +2,11 @@
 //
 //     for (;;) {
 //         weft_bus_wait(bus, weft_bus_next_delay_ns(bus));
-//         weft_bus_pass_time(bus, seconds_since_last_time());
-//         weft_end_frame(bus, 0);
+//         weft_end_frame(bus, seconds_since_last_time());
 //     }
+//
+// In the frame after a sleep, the time advances before the dispatch. So the delays that are over
+// come in that frame, and new ones count from its end.
 //
 // Only the post or flush that finds the bus thread asleep pays for waking it. Every call here
 // belongs to the bus thread, between dispatches; in a handler it fails with WEFT_BUSY.
@@ -23,11 +25,6 @@ WEFT_API bool weft_bus_wait(weft_bus *bus, uint64_t timeout_ns);
 /// How far the bus's time must advance until the next delay is due, or WEFT_FOREVER if none waits.
 /// It is zero while any delay counts frames, since only frames bring that nearer.
 WEFT_API uint64_t weft_bus_next_delay_ns(weft_bus *bus);
-
-/// weft_end_frame for the time that was slept: outside events wait for the next dispatch. A frame
-/// dispatches before its time passes, so a delay that they started would count from before the
-/// sleep.
-WEFT_API weft_report weft_bus_pass_time(weft_bus *bus, double dt);
 
 /// Ends a wait of your own, as glfwPostEmptyEvent does, or else makes the next one return at once.
 typedef struct weft_waker {

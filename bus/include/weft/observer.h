@@ -54,13 +54,11 @@ typedef struct weft_observer_desc {
     void (*dispatch)(uint32_t number, void *user);
     /// When a frame has ended.
     void (*frame)(uint64_t frame, double dt, const weft_report *report, void *user);
-    /// When an outside writer's delay takes effect, or with a NULL `event` its cancel.
-    void (*outside_delay)(weft_when when, const weft_event *event, void *user);
+    /// When an outside writer's delay or repeat takes effect, or with a NULL `event` its cancel.
+    void (*outside_delay)(weft_when when, bool repeats, const weft_event *event, void *user);
     void *user;
     const void *owner;     ///< For weft_unsubscribe_owner.
     weft_subscription *id; ///< Receives the id for weft_unsubscribe, if not NULL.
-    /// When an outside writer's repeat takes effect.
-    void (*outside_repeat)(weft_when when, const weft_event *event, void *user);
     /// When weft_bus_rewind has gone back to `frame`. It may do what a handler may.
     void (*rewind)(uint64_t frame, void *user);
     const struct weft_witness_ *witness_;
@@ -89,10 +87,20 @@ WEFT_API void weft_bus_set_gate(weft_bus *bus, weft_gate *gate, void *user);
 /// already, and so admits only those that are cosmetic. Thread: any.
 WEFT_API weft_writer weft_writer_feed(weft_bus *bus);
 
-// Shows `hear` each event that a gate or a discard is about to drop. It may post and feed.
-typedef void weft_loss_(const weft_event *event, bool by_gate, void *user);
-WEFT_API weft_result weft_bus_on_loss_(weft_bus *bus, weft_loss_ *hear, void *user,
-                                       const void *owner);
+// What has become of an event. Live ones are from outside, and not from a replay.
+enum { WEFT_LIVE_ = 1, WEFT_GATED_ = 2, WEFT_DISCARDED_ = 4 };
+
+// For a library that stands between the devices and the game. Its functions may post and feed.
+typedef struct weft_porter_ {
+    // Gets each live event in order, before any gate, and may fill it in. Gets an event again, or
+    // any other, when a gate or a discard is about to drop it. It may be NULL, as may the next.
+    void (*hear)(weft_event *event, unsigned fate, void *user);
+    // Before each of the game's dispatches that lets live events come to the gate.
+    void (*prompt)(bool replaying, void *user);
+} weft_porter_;
+
+WEFT_API weft_result weft_bus_add_porter_(weft_bus *bus, const weft_porter_ *porter, void *user,
+                                          const void *owner);
 
 WEFT_END_C
 #endif

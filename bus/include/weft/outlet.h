@@ -1,8 +1,9 @@
 // Outlets: bounded channels from the bus thread to one other thread, the receiver.
 //
-// Fill one with `weft_subscribe(bus, T, .outlet = outlet)`. A full outlet drops the new event and
-// never stalls the bus, but the newest event of a critical type or a `latest` subscription always
-// arrives, even if the subscription has ended since. What arrives is in the order of delivery.
+// Fill one with `weft_subscribe(bus, T, .outlet = outlet)`. A full outlet never stalls the bus: it
+// drops the new event and fails the frame. But the newest event of a critical type or a `latest`
+// subscription always arrives, even if the subscription has ended since. What arrives is in the
+// order of delivery.
 //
 // From a frame that is simulated again, an outlet passes only what no earlier run of that frame
 // gave it. Critical types and `latest` subscriptions always pass.

@@ -52,7 +52,7 @@ typedef struct weft_subscription_desc {
     weft_subscription *id; ///< Receives the id, if not NULL.
     uint64_t categories;   ///< In place of a type: all that have any of these, now or later.
     uint64_t key;          ///< Only events with this key.
-    bool keyed;            ///< Set it if `key` may be zero.
+    bool keyed;            ///< Whether `key` counts even if it is zero. The macros set it for you.
     const void *owner;     ///< For weft_unsubscribe_owner.
     const char *name;      ///< For profiles and recordings. It must outlast the subscription.
     /// Called once with `user` when the subscription has ended, however that happened, as soon as
@@ -120,11 +120,42 @@ WEFT_API weft_sent weft_bus_ask(weft_bus *bus, const weft_type *type, void *payl
 
 /// weft_subscribe_categories(bus, mask, designators...) is weft_bus_subscribe for categories.
 #define weft_subscribe_categories(bus, mask, ...) \
-    weft_bus_subscribe(bus, NULL, &(weft_subscription_desc){.categories = (mask), __VA_ARGS__})
+    WEFT_SUBSCRIBE_(bus, NULL, NULL, NULL, .categories = (mask), __VA_ARGS__)
 
 /// weft_subscribe(bus, T, designators...) is weft_bus_subscribe for a declared type.
-#define weft_subscribe(bus, T, ...) \
-    weft_bus_subscribe(bus, weft_typeof(T), &(weft_subscription_desc){__VA_ARGS__})
+#define weft_subscribe(bus, T, ...) WEFT_SUBSCRIBE_(bus, weft_typeof(T), NULL, NULL, __VA_ARGS__)
+
+// The macros start with a key that nobody has, so that `.key = 0` can be told from no key. The
+// user's designator then overrides it, as C allows.
+#define WEFT_NO_KEY_ UINT64_C(0xd6e8feb86659fd93)
+#define WEFT_SUBSCRIBE_(bus, type, loops, name, ...) \
+    WEFT_OVERRIDING_(weft_bus_listen_as_(            \
+        bus, type, loops, name, &(weft_subscription_desc){.key = WEFT_NO_KEY_, __VA_ARGS__}))
+// clang-format off
+#if defined(__clang__)
+#define WEFT_OVERRIDING_(call)                                    \
+    _Pragma("clang diagnostic push")                              \
+    _Pragma("clang diagnostic ignored \"-Winitializer-overrides\"") \
+    call                                                          \
+    _Pragma("clang diagnostic pop")
+#elif defined(__GNUC__)
+#define WEFT_OVERRIDING_(call)                                \
+    __extension__({                                           \
+        _Pragma("GCC diagnostic push")                        \
+        _Pragma("GCC diagnostic ignored \"-Woverride-init\"") \
+        weft_result weft_result_ = call;                      \
+        _Pragma("GCC diagnostic pop")                         \
+        weft_result_;                                         \
+    })
+#else
+#define WEFT_OVERRIDING_(call) call
+#endif
+// clang-format on
+
+struct weft_loops_;
+WEFT_API weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type,
+                                         const struct weft_loops_ *loops, const char *name,
+                                         weft_subscription_desc *desc);
 
 // Whether anything subscribes to this very key.
 WEFT_API bool weft_bus_has_key_listener_(const weft_bus *bus, const weft_type *type, uint64_t key);

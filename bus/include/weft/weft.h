@@ -23,6 +23,7 @@ typedef struct weft_bus_desc {
     /// How much of the budget outside events may take between two dispatches: all of it. Each
     /// counts with 56 bytes more than its payload. Critical and fed ones do not count.
     size_t outside_bytes;
+    weft_thread_hooks thread_hooks; ///< For the threads of its recorders and windows.
 } weft_bus_desc;
 
 /// What happened in a frame, over all its dispatches.
@@ -32,7 +33,7 @@ typedef struct weft_report {
     uint64_t delivered;  ///< Includes `late` and `unhandled`.
     uint64_t late;       ///< Became visible after their fork's place was delivered.
     uint64_t unhandled;  ///< Neither handled nor consumed by any handler.
-    uint64_t dropped;    ///< Refused with WEFT_FULL, or by a reader at its limit.
+    uint64_t dropped;    ///< Refused with WEFT_FULL, or by a full reader or outlet.
     uint64_t carried;    ///< Left for the next dispatch.
     uint64_t duplicates; ///< Writers with another's index on one fork, and unsettled ties of keys.
     uint64_t coalesced;  ///< Left out because of `keep_last`, or skipped by a repeat far behind.
@@ -60,8 +61,9 @@ WEFT_API weft_writer *weft_bus_writer(weft_bus *bus);
 WEFT_API weft_result weft_dispatch(weft_bus *bus);
 
 /// Dispatches, then advances the frame by one and the time by `dt` seconds, which may be zero.
-/// Thread: the bus thread. Errors: with WEFT_BUSY in a handler, or WEFT_INVALID for a `dt` that is
-/// negative or not finite, the report is otherwise empty and the frame goes on.
+/// After a sleep (<weft/idle.h>) the time comes first, since it has passed already. Thread: the bus
+/// thread. Errors: with WEFT_BUSY in a handler, or WEFT_INVALID for a `dt` that is negative or not
+/// finite, the report is otherwise empty and the frame goes on.
 WEFT_API weft_report weft_end_frame(weft_bus *bus, double dt);
 
 /// The number of the current frame, from zero. Thread: the bus thread, or work that it joins.
@@ -107,6 +109,11 @@ typedef struct weft_tether_ {
 } weft_tether_;
 
 WEFT_API void weft_bus_tie_(weft_bus *bus, weft_tether_ *tether);
+
+// The newest that has this `cut`, or NULL.
+WEFT_API weft_tether_ *weft_bus_tied_(weft_bus *bus, void (*cut)(weft_tether_ *tether));
+
+WEFT_API const weft_thread_hooks *weft_bus_thread_hooks_(const weft_bus *bus);
 
 WEFT_INLINE_ void weft_tether_untie_(weft_tether_ *tether) {
     if (!tether->next) return;

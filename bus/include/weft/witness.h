@@ -121,7 +121,11 @@ enum {
     WEFT_ADMIT_POSTS_ = 4,   // Live outside events,
     WEFT_ADMIT_FED_ = 8,     // and fed ones.
     WEFT_ADMIT_ALL_ = 15,
+    WEFT_AFTER_SLEEP_ = 16, // For a witness: the game has slept in this frame.
 };
+
+// Has the frame under way count as one that follows a sleep.
+WEFT_API void weft_bus_note_sleep_(weft_bus *bus);
 
 // A dispatch that the game has not asked for. Its failures name `call`.
 WEFT_API weft_result weft_bus_dispatch_some_(weft_bus *bus, unsigned admits, const char *call);

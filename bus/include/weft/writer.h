@@ -179,6 +179,9 @@ typedef void weft_builder_(void *place, void *from);
 WEFT_API weft_result weft_fork_build_(weft_fork fork, uint64_t key, const weft_type *type,
                                       size_t size, weft_builder_ *build, void *from);
 
+// Notes an emit that found no current writer, and returns WEFT_ENDED.
+WEFT_API weft_result weft_emit_lost_(const weft_type *type);
+
 #define WEFT_NOT_PLAIN_                                                                 \
     "Use an event of plain data here, with an id in place of a string or a container, " \
     "since this copies payloads as bytes."
@@ -240,7 +243,7 @@ struct weft_plain_ {
     }                                                                                    \
     WEFT_FOR_PLAIN_(T)                                                                   \
     weft_result T##_weft_emit(weft_writer *weft_writer_, const T *weft_value_) {         \
-        if (!weft_writer_) return WEFT_ENDED;                                            \
+        if (!weft_writer_) return weft_emit_lost_(&T##_weft_type);                       \
         return T##_weft_publish(weft_writer_, &T##_weft_type,                            \
                                 (const T *)(const WEFT_PLAIN_(T) *)weft_value_);         \
     }                                                                                    \

@@ -4,12 +4,13 @@
 #include <stdio.h>
 
 const char *weft_result_name(weft_result result) {
-    static const char *const names[] = {
-        "WEFT_OK",           "WEFT_FULL",        "WEFT_NO_MEMORY", "WEFT_INVALID",
-        "WEFT_UNREGISTERED", "WEFT_CONFLICT",    "WEFT_TOO_LARGE", "WEFT_LIMIT",
-        "WEFT_ENDED",        "WEFT_STALE",       "WEFT_BUSY",      "WEFT_DUPLICATE",
-        "WEFT_CARRIED",      "WEFT_UNAVAILABLE", "WEFT_UNHANDLED", "WEFT_SLOW",
-        "WEFT_DAMAGED",      "WEFT_NEWER",       "WEFT_DIVERGED",  "WEFT_UNDESCRIBED"};
+    static const char *const names[] = {"WEFT_OK",        "WEFT_FULL",         "WEFT_NO_MEMORY",
+                                        "WEFT_INVALID",   "WEFT_UNREGISTERED", "WEFT_CONFLICT",
+                                        "WEFT_TOO_LARGE", "WEFT_LIMIT",        "WEFT_ENDED",
+                                        "WEFT_STALE",     "WEFT_BUSY",         "WEFT_DUPLICATE",
+                                        "WEFT_CARRIED",   "WEFT_UNAVAILABLE",  "WEFT_UNHANDLED",
+                                        "WEFT_SLOW",      "WEFT_DAMAGED",      "WEFT_NEWER",
+                                        "WEFT_DIVERGED",  "WEFT_UNDESCRIBED",  "WEFT_LATE"};
     return (size_t)result < sizeof names / sizeof *names ? names[result] : "an unknown result";
 }
 

@@ -33,6 +33,10 @@ void weft_os_yield(void) {
     SwitchToThread();
 }
 
+uint32_t weft_os_process(void) {
+    return 1;
+}
+
 uint64_t weft_os_now_ns(void) {
     LARGE_INTEGER ticks, rate;
     QueryPerformanceCounter(&ticks);
@@ -54,6 +58,7 @@ void weft_os_wake(_Atomic(uint32_t) *word) {
 
 #include <sched.h>
 #include <time.h>
+#include <unistd.h>
 
 void *weft_os_allocate(size_t size, size_t alignment) {
     void *memory = NULL;
@@ -69,6 +74,10 @@ void weft_os_yield(void) {
     sched_yield();
 }
 
+uint32_t weft_os_process(void) {
+    return (uint32_t)getpid();
+}
+
 uint64_t weft_os_now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -78,7 +87,6 @@ uint64_t weft_os_now_ns(void) {
 #if defined(__linux__) && !defined(WEFT_PORTABLE_WAIT)
 
 #include <sys/syscall.h>
-#include <unistd.h>
 
 // The kernel's numbers, whose header musl does not bring along.
 enum { PRIVATE_FUTEX_WAIT = 128, PRIVATE_FUTEX_WAKE = 129 };

@@ -16,6 +16,9 @@ void weft_os_free(void *memory);
 
 void weft_os_yield(void);
 
+/// Never zero, and another in a forked child.
+uint32_t weft_os_process(void);
+
 /// A monotonic clock.
 uint64_t weft_os_now_ns(void);
 

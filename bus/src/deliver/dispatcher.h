@@ -122,7 +122,7 @@ typedef struct Outlets {
     const Simulation *now;
     const Horizon *horizon;
     const weft_allocator *allocator;
-    Reporter *reporter;
+    Counts *counts;
 } Outlets;
 
 /// A bus's readers, in order of creation.

@@ -21,7 +21,7 @@ static bool fit_buffer(const weft_outlet *outlet, LatestBuffer *buffer, const Ty
 bool weft_latest_push(weft_outlet *outlet, Latest *latest, const weft_event *event) {
     LatestBuffer *buffer = &latest->buffers[latest->triple.back];
     if (!fit_buffer(outlet, buffer, latest->type, event->size_)) {
-        weft_fail_plainly(outlet->home->reporter, WEFT_NO_MEMORY, "weft_dispatch",
+        weft_fail_plainly(&outlet->home->counts->reporter, WEFT_NO_MEMORY, "weft_dispatch",
                           latest->type->desc.name);
         return false;
     }

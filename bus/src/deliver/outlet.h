@@ -17,6 +17,7 @@
 
 #include "../../include/weft/outlet.h"
 #include "../base/triple.h"
+#include "../types/counts.h"
 #include "../types/ledger.h"
 #include "dispatcher.h"
 

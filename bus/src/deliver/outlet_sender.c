@@ -32,10 +32,15 @@ void weft_outlet_push(const OutletListener *listener, const weft_event *event) {
     if (once && weft_ledger_close(&outlet->passed, home->now, key)) return;
     if (!push_ring(outlet, type, event) && !(latest && weft_latest_push(outlet, latest, event))) {
         count_drop(outlet);
+        COUNT_EVENTS(home->counts, type, dropped, 1);
+        weft_fail(&home->counts->reporter, WEFT_FULL, "weft_dispatch", type->desc.name,
+                  "an outlet of %zu bytes is full, and has dropped it; raise its memory_bytes, or "
+                  "subscribe with `latest` if only the newest matters",
+                  outlet->capacity);
         return;
     }
     if (once && !weft_ledger_add(&outlet->passed, home->allocator, home->now, home->horizon, key))
-        weft_fail(home->reporter, WEFT_NO_MEMORY, "weft_dispatch", type->desc.name,
+        weft_fail(&home->counts->reporter, WEFT_NO_MEMORY, "weft_dispatch", type->desc.name,
                   "the allocator failed, so an outlet may pass this event again after a rewind");
     uint32_t bell = load_seq_cst(&outlet->bell);
     // Relaxed: a receiver who then misses the event looks again before it sleeps.
@@ -49,14 +54,15 @@ weft_result weft_outlet_open(Outlets *outlets, weft_bus *bus, const weft_outlet_
     *outlet = NULL;
     size_t wanted = desc && desc->memory_bytes ? desc->memory_bytes : 256 << 10, capacity = 64;
     if (wanted > 1 << 30)
-        return weft_fail(outlets->reporter, WEFT_INVALID, call, NULL, "memory_bytes is past 1 GiB");
+        return weft_fail(&outlets->counts->reporter, WEFT_INVALID, call, NULL,
+                         "memory_bytes is past 1 GiB");
     while (capacity < wanted) capacity *= 2;
 
     weft_outlet *made = allocate_zeroed(outlets->allocator, sizeof *made, CACHE_LINE);
     if (made) made->ring = weft_allocate(outlets->allocator, capacity, CACHE_LINE);
     if (!made || !made->ring) {
         weft_free(outlets->allocator, made, sizeof *made);
-        return weft_fail_plainly(outlets->reporter, WEFT_NO_MEMORY, call, NULL);
+        return weft_fail_plainly(&outlets->counts->reporter, WEFT_NO_MEMORY, call, NULL);
     }
     made->capacity = capacity;
     made->bus = bus;

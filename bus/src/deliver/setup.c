@@ -11,9 +11,9 @@
 #include "route.h"
 #include "subscription.h"
 
-static void tell_of_loss(const weft_event *event, bool by_gate, void *dispatcher) {
-    FOR_SUBSCRIBERS (at, ((Dispatcher *)dispatcher)->subscriptions.lists[ROLE_LOSS], REMOVED)
-        at->loss(event, by_gate, at->user);
+static void tell_porters(weft_event *event, unsigned fate, void *dispatcher) {
+    FOR_SUBSCRIBERS (at, ((Dispatcher *)dispatcher)->subscriptions.lists[ROLE_PORTER], REMOVED)
+        if (at->porter->hear) at->porter->hear(event, fate, at->user);
 }
 
 static weft_verdict pass_over(const weft_event *record, weft_writer *writer, void *dispatcher) {
@@ -31,10 +31,9 @@ void weft_dispatcher_init(Dispatcher *dispatcher, weft_writer writer, const Wave
     dispatcher->types = types_of(writer.fork_.bus_);
     dispatcher->counts = counts;
     dispatcher->allocator = allocator;
-    dispatcher->outlets =
-        (Outlets){NULL, dispatcher->types, now, horizon, allocator, &counts->reporter};
-    counts->lost = tell_of_loss;
-    counts->lost_user = dispatcher;
+    dispatcher->outlets = (Outlets){NULL, dispatcher->types, now, horizon, allocator, counts};
+    counts->tell = tell_porters;
+    counts->tell_user = dispatcher;
     weft_subscriptions_init(&dispatcher->subscriptions);
     set_route(dispatcher, RECORD_SKIP, (Route){pass_over, dispatcher});
     set_route(dispatcher, RECORD_UNRELEASED, (Route){pass_over, dispatcher});

@@ -91,7 +91,7 @@ weft_result weft_observe_checked(Dispatcher *dispatcher, const weft_observer_des
                          "the descriptor is NULL");
     if (desc->id) *desc->id = (weft_subscription){0};
     bool watches = !desc->rewind || desc->event || desc->verdict || desc->dispatch || desc->frame ||
-                   desc->outside_delay || desc->outside_repeat;
+                   desc->outside_delay;
     Observer model = {{.role = watches ? ROLE_OBSERVER : ROLE_REWIND, .owner = desc->owner}, *desc};
     return weft_subscriber_add(dispatcher, &model.subscriber, desc->id, call);
 }

@@ -26,7 +26,7 @@ typedef enum Role {
     ROLE_OBSERVER, // these two an Observer, of which the second hears only of rewinds,
     ROLE_REWIND,
     ROLE_TRIM, // and the rest need nothing more.
-    ROLE_LOSS,
+    ROLE_PORTER,
     ROLE_RELEASE,
     ROLES,
 } Role;
@@ -46,7 +46,7 @@ typedef struct weft_subscriber_ {
         weft_handler *handler;
         weft_span_handler *span_handler;
         void (*trim)(void *user);
-        weft_loss_ *loss;
+        const weft_porter_ *porter;
         weft_release *release;
     };
     void *user;

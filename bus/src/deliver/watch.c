@@ -88,12 +88,8 @@ void weft_watch_frame(Dispatcher *dispatcher, uint64_t frame, const weft_report 
 
 void weft_watch_outside_delay(Dispatcher *dispatcher, weft_when when, const Timer *timer) {
     const weft_event *event = timer ? timer_event(timer) : NULL;
-    if (timer && timer->repeats)
-        FOR_OBSERVERS (dispatcher, outside_repeat, REMOVED)
-            observer->outside_repeat(when, event, observer->user);
-    if (!timer || !timer->repeats)
-        FOR_OBSERVERS (dispatcher, outside_delay, REMOVED)
-            observer->outside_delay(when, event, observer->user);
+    FOR_OBSERVERS (dispatcher, outside_delay, REMOVED)
+        observer->outside_delay(when, timer && timer->repeats, event, observer->user);
 }
 
 void weft_watch_leave_frame(Dispatcher *dispatcher) {

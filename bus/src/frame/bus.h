@@ -19,8 +19,13 @@ struct weft_bus {
     Gate gate;
     weft_waker waker;       // What weft_bus_wait arms,
     _Atomic(uint32_t) bell; // and how often a producer has called it.
-    weft_tether_ tethers;   // The head of their ring.
-    Meter bookkeeping;      // Its source is the user's allocator.
+    bool slept;             // Since the last dispatch.
+    // By step, for when it is simulated again: which dispatch followed a sleep, from 1, or zero.
+    uint32_t wakings[ROLLBACK_STEPS];
+    uint32_t lost_emits; // The process's count, when this bus last looked.
+    weft_thread_hooks thread_hooks;
+    weft_tether_ tethers; // The head of their ring.
+    Meter bookkeeping;    // Its source is the user's allocator.
     Counts counts;
     Order order;
     Loaded loaded;

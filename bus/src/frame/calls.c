@@ -28,6 +28,10 @@ weft_result weft_bus_subscribe(weft_bus *bus, const weft_type *type,
 weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type, const weft_loops_ *loops,
                                 const char *name, weft_subscription_desc *desc) {
     if (!desc->name) desc->name = name;
+    if (desc->key == WEFT_NO_KEY_)
+        desc->key = 0;
+    else
+        desc->keyed = true;
     return weft_bus_listen_(bus, type, loops, desc);
 }
 
@@ -44,9 +48,10 @@ weft_result weft_bus_on_trim(weft_bus *bus, void (*trim)(void *user), void *user
                                : FAIL(call, WEFT_INVALID, NULL, "the function is NULL"));
 }
 
-weft_result weft_bus_on_loss_(weft_bus *bus, weft_loss_ *hear, void *user, const void *owner) {
+weft_result weft_bus_add_porter_(weft_bus *bus, const weft_porter_ *porter, void *user,
+                                 const void *owner) {
     Call call = begin_call(bus, "weft_subscribe");
-    Subscriber model = {.loss = hear, .user = user, .role = ROLE_LOSS, .owner = owner};
+    Subscriber model = {.porter = porter, .user = user, .role = ROLE_PORTER, .owner = owner};
     return end_call(call, weft_subscriber_add(&bus->dispatcher, &model, NULL, call.name));
 }
 

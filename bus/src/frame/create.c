@@ -41,6 +41,8 @@ static weft_bus *make_bus(const weft_bus_desc *desc) {
     if (!bus) return NULL;
     memset(bus, 0, offsetof(weft_bus, dispatcher.scratch));
     bus->max_waves = desc->max_waves;
+    bus->thread_hooks = desc->thread_hooks;
+    bus->lost_emits = load_relaxed(&weft_lost_emits.count);
     bus->tethers.next = bus->tethers.previous = &bus->tethers;
     bus->counts = (Counts){.reporter = {.frame = &bus->now.report, .logger = desc->logger}};
     weft_meter_init(&bus->bookkeeping, desc->allocator);
@@ -80,6 +82,12 @@ void weft_bus_tie_(weft_bus *bus, weft_tether_ *tether) {
     tether->previous = &bus->tethers;
     tether->next->previous = tether;
     bus->tethers.next = tether;
+}
+
+weft_tether_ *weft_bus_tied_(weft_bus *bus, void (*cut)(weft_tether_ *tether)) {
+    for (weft_tether_ *at = bus->tethers.next; at != &bus->tethers; at = at->next)
+        if (at->cut == cut) return at;
+    return NULL;
 }
 
 static bool has_on_end(const Subscriber *subscriber) {

@@ -6,34 +6,9 @@
 #include "../deliver/watch.h"
 #include "../deliver/waves.h"
 #include "again.h"
+#include "idle.h"
+#include "mistakes.h"
 #include "outside.h"
-
-static const char *first_type_name(const weft_bus *bus, Records records) {
-    FOR_RECORDS (record, records.begin, records.end) {
-        const Type *type = record_events(&bus->producers.types, record).type;
-        if (type) return type->desc.name;
-    }
-    return NULL;
-}
-
-static NOINLINE void report_duplicates(Call call) {
-    weft_bus *bus = call.bus;
-    const Merge *merge = &bus->order.merge;
-    Reporter *reporter = reporter_of(bus);
-    bus->now.report.duplicates += merge->duplicates + merge->ties.unsettled;
-    if (merge->duplicates)
-        FAIL(call, WEFT_DUPLICATE,
-             first_type_name(bus, pending_records(&merge->inbox, &merge->duplicate)),
-             "writers on one fork share the index %llu, so their order depends on timing",
-             (unsigned long long)merge->duplicate.piece->index);
-    if (merge->ties.unsettled)
-        weft_fail(reporter, WEFT_DUPLICATE, "weft_publish_at",
-                  merge->ties.unsettled_type->desc.name,
-                  "events share the key %llu and their fields do not tell them apart, so "
-                  "their order depends on timing; list every member with WEFT_FIELDS, or give "
-                  "events that differ only in a skipped one distinct keys",
-                  (unsigned long long)merge->ties.unsettled_key);
-}
 
 static void validate_bus(const weft_bus *bus) {
 #ifdef WEFT_VALIDATE
@@ -59,8 +34,9 @@ static bool dispatch_wave(Call call, Admission admission, uint32_t number) {
     bool planned = weft_order_plan(order, admission, number) &&
                    weft_dispatcher_reserve(&bus->dispatcher, &order->wave.needs);
     if (planned) weft_order_fill(order, admission);
-    if (order->merge.duplicates || order->merge.ties.unsettled) report_duplicates(call);
+    if (order->merge.duplicates || order->merge.ties.unsettled) weft_report_duplicates(call);
     if (order->wave.stretches.count) {
+        if (order->wave.stretches.at[0].origin == WEFT_FROM_LATE) weft_report_late(call);
         if (number == 0 && order->merge.flags & FROM_OUTSIDE) weft_bus_admit_outside(bus);
         weft_order_thin(order, &bus->gate);
         bus->now.report.waves++;
@@ -125,7 +101,8 @@ static weft_result run_dispatch(Call call, unsigned kinds) {
     lanes_disarm(&producers->lanes);
     weft_writer *before = weft_writer_use(writer_of(bus));
     dispatcher_enter(dispatcher);
-    if (dispatcher->watch.on && counts) weft_watch_dispatch(dispatcher, kinds);
+    if (dispatcher->watch.on && counts)
+        weft_watch_dispatch(dispatcher, kinds | (bus->now.woke ? WEFT_AFTER_SLEEP_ : 0));
     weft_result result = dispatch_waves(call, kinds);
     dispatcher_leave(dispatcher);
     weft_writer_use(before);
@@ -135,6 +112,7 @@ static weft_result run_dispatch(Call call, unsigned kinds) {
     weft_producers_renew_ration(producers, result == WEFT_NO_MEMORY ? 0 : outside_bytes,
                                 bus->order.timers.store.spilled_bytes);
     weft_producers_report(producers, &bus->counts);
+    if (has_lost_emits(bus)) weft_report_lost_emits(bus);
     if (result == WEFT_NO_MEMORY)
         FAIL(call, result, NULL, "the allocator failed, so events wait for the next dispatch");
     return result;
@@ -146,12 +124,18 @@ weft_result weft_bus_dispatch_some_(weft_bus *bus, unsigned kinds, const char *n
 }
 
 // A dispatch that the game has asked for. The `last` one ends the frame.
-static weft_result dispatch_for_game(Call call, unsigned kinds, bool last) {
+static weft_result dispatch_for_game(Call call, bool last) {
     weft_bus *bus = call.bus;
+    unsigned kinds = WEFT_ADMIT_ALL_;
     const weft_feeder_ *feeder = bus->gate.feeder;
     if (feeder && feeder->prepare)
         kinds = feeder->prepare(kinds, last, call.name, bus->gate.feeder_user);
-    if (holds_outside(bus)) kinds &= ~(unsigned)WEFT_ADMIT_POSTS_;
+    if (holds_outside(bus))
+        kinds &= ~(unsigned)WEFT_ADMIT_POSTS_;
+    else
+        weft_bus_prompt_outside(bus);
+    weft_idle_wake_up(bus, last);
+    if (last && bus->now.woke) weft_idle_pass_time(bus);
     weft_result result = run_dispatch(call, kinds);
     bus->now.has_acted = false;
     return result;
@@ -160,7 +144,7 @@ static weft_result dispatch_for_game(Call call, unsigned kinds, bool last) {
 weft_result weft_dispatch(weft_bus *bus) {
     Call call = begin_call(bus, "weft_dispatch");
     if (check_not_in_handler(call)) return end_call(call, WEFT_BUSY);
-    return end_call(call, dispatch_for_game(call, WEFT_ADMIT_ALL_, false));
+    return end_call(call, dispatch_for_game(call, false));
 }
 
 static NOINLINE void trim_bus(weft_bus *bus) {
@@ -172,8 +156,8 @@ static NOINLINE void trim_bus(weft_bus *bus) {
     weft_dispatcher_trim(&bus->dispatcher);
 }
 
-static weft_report finish_frame(Call call, unsigned kinds, double dt) {
-    weft_bus *bus = call.bus;
+weft_report weft_end_frame(weft_bus *bus, double dt) {
+    Call call = begin_call(bus, "weft_end_frame");
     Simulation *now = &bus->now;
     weft_result refusal = check_not_in_handler(call);
     if (!refusal && !is_duration(dt))
@@ -181,13 +165,15 @@ static weft_report finish_frame(Call call, unsigned kinds, double dt) {
             FAIL(call, WEFT_INVALID, NULL, "dt is %g, but must be finite and not negative", dt);
     if (refusal) return (weft_report){.result = end_call(call, refusal)};
     now->dt = dt;
-    dispatch_for_game(call, kinds, true);
+    dispatch_for_game(call, true);
+    if (now->report.unjoined) weft_report_unjoined(call);
     if (bus->posts.open.count) weft_again_check_frame(call);
     weft_report report = weft_reporter_end_frame(reporter_of(bus));
     now->dispatch = now->indexes[0] = now->indexes[1] = 0;
     now->frame++;
     now->step++;
-    now->time = time_after(now->time, dt);
+    if (!now->woke) now->time = time_after(now->time, dt);
+    now->woke = 0;
     if (bus->dispatcher.watch.on) weft_watch_frame(&bus->dispatcher, now->frame - 1, &report);
     if (now->frame % (CAUSE_FRAMES / 2) == 0) {
         weft_timers_age_causes(&bus->order.timers, now->frame);
@@ -198,13 +184,4 @@ static weft_report finish_frame(Call call, unsigned kinds, double dt) {
     if (++bus->frames_since_trim == TRIM_FRAMES) trim_bus(bus);
     end_call(call, WEFT_OK);
     return report;
-}
-
-weft_report weft_end_frame(weft_bus *bus, double dt) {
-    return finish_frame(begin_call(bus, "weft_end_frame"), WEFT_ADMIT_ALL_, dt);
-}
-
-weft_report weft_bus_pass_time(weft_bus *bus, double dt) {
-    return finish_frame(begin_call(bus, "weft_bus_pass_time"),
-                        WEFT_ADMIT_EARLIER_ | WEFT_ADMIT_OWN_, dt);
 }

@@ -1,6 +1,7 @@
 // Sleeping until an outside event comes. The protocol is in produce/lane.h.
-#include "../../include/weft/idle.h"
+#include "idle.h"
 
+#include "../../include/weft/idle.h"
 #include "../base/os.h"
 #include "call.h"
 
@@ -8,6 +9,7 @@
 enum { NAP_NS = 200000 };
 
 static uint64_t arm(weft_bus *bus, const weft_waker *waker) {
+    bus->slept |= waker != NULL;
     weft_writer_flush(writer_of(bus));
     if (bus->order.merge.inbox.pending.count) return 0;
     Traffic traffic = weft_lanes_arm(&bus->producers.lanes, waker);
@@ -62,4 +64,28 @@ uint64_t weft_bus_next_delay_ns(weft_bus *bus) {
     if (none) return WEFT_FOREVER;
     // Rounded up, so that sleeping this long is enough.
     return seconds == 0 ? 0 : seconds < 1e10 ? (uint64_t)(seconds * 1e9) + 1 : WEFT_FOREVER - 1;
+}
+
+void weft_bus_note_sleep_(weft_bus *bus) {
+    if (!bus->now.woke) bus->now.woke = bus->now.timer_serial + 1;
+}
+
+// A frame that is simulated again sleeps as it did the first time. A replay sleeps as its recording
+// did, and a match never, since its machines would differ.
+void weft_idle_wake_up(weft_bus *bus, bool last) {
+    const Simulation *now = &bus->now;
+    uint32_t *waking = &bus->wakings[now->step % ROLLBACK_STEPS];
+    if (!is_resimulating(now, &bus->horizon)) {
+        if (!now->woke) *waking = bus->slept ? now->dispatch + 1 : 0;
+        bus->slept = false;
+    }
+    if (*waking && !bus->gate.feeder && (last || *waking <= now->dispatch + 1))
+        weft_bus_note_sleep_(bus);
+}
+
+void weft_idle_pass_time(weft_bus *bus) {
+    Simulation *now = &bus->now;
+    now->time = time_after(now->time, now->dt);
+    if (now->woke <= now->timer_serial)
+        weft_timers_postpone(&bus->order.timers, now->woke - 1, now->dt);
 }

@@ -1,4 +1,4 @@
-// Outside events go past a feeder's gate and the game's, and then to the witnesses.
+// Outside events go past the porters, a feeder's gate and the game's, and then to the witnesses.
 //
 // Those see them here, and not as they are delivered, since one that is coalesced or discarded
 // later may have changed the frame all the same.
@@ -12,6 +12,18 @@
     FOR_STRETCHES (stretch, &(bus)->order.wave)   \
         if ((stretch)->flags & FROM_OUTSIDE)      \
             FOR_RECORDS_IN (record, stretch)
+
+void weft_bus_prompt_outside(weft_bus *bus) {
+    const weft_feeder_ *feeder = bus->gate.feeder;
+    FOR_SUBSCRIBERS (at, bus->dispatcher.subscriptions.lists[ROLE_PORTER], REMOVED)
+        if (at->porter->prompt) at->porter->prompt(feeder && feeder->prepare, at->user);
+}
+
+static void show_porters(weft_bus *bus) {
+    FOR_OUTSIDE_RECORDS (record, stretch, bus)
+        if (record->type_ < TYPE_IDS && liveness_of(stretch->flags))
+            bus->counts.tell(record, WEFT_LIVE_, bus->counts.tell_user);
+}
 
 static void show_refused(weft_bus *bus) {
     const Gate gate = bus->gate;
@@ -62,6 +74,7 @@ static void show_arrivals(weft_bus *bus) {
 
 void weft_bus_admit_outside(weft_bus *bus) {
     Order *order = &bus->order;
+    if (bus->dispatcher.subscriptions.lists[ROLE_PORTER]) show_porters(bus);
     if (bus->gate.feeder) show_refused(bus);
     if (bus->gate.feeder || bus->gate.admits)
         weft_gate_filter(&bus->gate, &order->wave, order->types, order->counts);

@@ -34,6 +34,10 @@ double weft_bus_dt(const weft_bus *bus) {
     return bus->now.dt;
 }
 
+const weft_thread_hooks *weft_bus_thread_hooks_(const weft_bus *bus) {
+    return &bus->thread_hooks;
+}
+
 const weft_allocator *weft_bus_allocator(const weft_bus *bus) {
     return &bus->bookkeeping.source;
 }

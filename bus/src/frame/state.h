@@ -53,6 +53,7 @@ static inline void move_simulation(Stream *stream, Simulation *now) {
     move_number(stream, &now->timer_serial, 8);
     move_number(stream, &now->last_ids[1], 8);
     move_u32(stream, &now->has_acted);
+    move_number(stream, &now->woke, 8);
     move_place(stream, now);
     move_counts(stream, &now->report);
 }

@@ -7,7 +7,7 @@ void weft_gate_filter(const Gate *gate, const Wave *wave, const Types *types, Co
         FOR_RECORDS_IN (record, stretch) {
             Events events = events_at_stake(types, record);
             if (events.type && !gate_admits(gate, stretch->flags, events.type))
-                discard_record(counts, record, events, true);
+                discard_record(counts, record, events, WEFT_GATED_ | liveness_of(stretch->flags));
         }
     }
 }

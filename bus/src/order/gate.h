@@ -12,8 +12,13 @@ typedef struct Gate {
     void *feeder_user;
 } Gate;
 
+/// WEFT_LIVE_ for a stretch from outside that no feeder has made, and else zero.
+static inline unsigned liveness_of(unsigned flags) {
+    return (flags & (FROM_OUTSIDE | FROM_FEEDER)) == FROM_OUTSIDE ? WEFT_LIVE_ : 0;
+}
+
 static inline bool feeder_admits(const Gate *gate, unsigned flags, const Type *type) {
-    return !gate->feeder || (flags & (FROM_OUTSIDE | FROM_FEEDER)) != FROM_OUTSIDE ||
+    return !gate->feeder || !liveness_of(flags) ||
            gate->feeder->admits(&type->desc, flags & FROM_FEED, gate->feeder_user);
 }
 

@@ -55,6 +55,18 @@ const Timer *weft_timers_start(Timers *timers, const Timer *published, uint64_t 
     return timer;
 }
 
+void weft_timers_postpone(Timers *timers, uint64_t first, double seconds) {
+    Queue *queue = &timers->queues[BY_TIME];
+    for (size_t i = 0; i < queue->count; i++) {
+        Queued queued = queue->at[i];
+        if (queued.serial >= first) {
+            queued.timer->end += seconds;
+            queued.due = due_key(queued.timer);
+        }
+        queue_sift_up(queue, i, queued);
+    }
+}
+
 void weft_timers_age_causes(Timers *timers, uint64_t frame) {
     FOR_QUEUED (queued, timers)
         queued->timer->cause = cause_within(queued->timer->cause, frame, CAUSE_FRAMES);

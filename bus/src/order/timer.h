@@ -59,6 +59,9 @@ static inline uint64_t timer_digest(const Timers *timers, const Timer *timer) {
     return type->cosmetic ? 0 : weft_digest(timers->types, type, event_bytes(event), event->size_);
 }
 
+/// Adds `seconds` to the timers by time whose serial number is at least `first`.
+void weft_timers_postpone(Timers *timers, uint64_t first, double seconds);
+
 /// Forgets the causes that have grown old; see CAUSE_FRAMES.
 void weft_timers_age_causes(Timers *timers, uint64_t frame);
 

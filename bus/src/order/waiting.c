@@ -92,7 +92,8 @@ static void discard_waiting(const Waiting *waiting, void *user) {
     if (posted && discarding->spares_posts) return;
     order->owes_releases |= type->owning;
     if (!waiting->queued) {
-        discard_record(order->counts, waiting->record, waiting->events, false);
+        discard_record(order->counts, waiting->record, waiting->events,
+                       WEFT_DISCARDED_ | liveness_of(waiting->source->flags));
         return;
     }
     COUNT_EVENTS(order->counts, type, discarded, 1);

@@ -10,8 +10,8 @@
 typedef struct Counts {
     Reporter reporter;
     ARRAY(weft_counts) by_id; // Up to the highest that is registered.
-    weft_loss_ *lost;         // Hears of discarded events.
-    void *lost_user;
+    void (*tell)(weft_event *event, unsigned fate, void *user); // The porters.
+    void *tell_user;
 } Counts;
 
 static inline bool counts_admit(Counts *counts, const weft_allocator *allocator, const Type *type) {
@@ -24,8 +24,9 @@ static inline bool counts_admit(Counts *counts, const weft_allocator *allocator,
      (counts)->reporter.frame->member += (number))
 
 /// Discards a record where it lies. `events` are those at stake.
-static inline void discard_record(Counts *counts, weft_event *record, Events events, bool by_gate) {
-    if (record->type_ < TYPE_IDS) counts->lost(record, by_gate, counts->lost_user);
+static inline void discard_record(Counts *counts, weft_event *record, Events events,
+                                  unsigned fate) {
+    if (record->type_ < TYPE_IDS) counts->tell(record, fate, counts->tell_user);
     COUNT_EVENTS(counts, events.type, discarded, events.count);
     skip_record(record, events.type);
 }

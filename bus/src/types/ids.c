@@ -11,18 +11,20 @@
 enum { ID_PLACES = 2 * (WEFT_MAX_TYPES + 1) };
 
 static struct {
-    _Atomic(bool) locked;
+    _Atomic(uint32_t) holder; // The process that has the lock, or zero.
     uint32_t count;
     uint64_t hashes[WEFT_MAX_TYPES + 1]; // By id.
     uint16_t places[ID_PLACES];          // Ids, by their hashes.
 } type_ids;
 
+// A forked child takes the lock over, since the thread that held it is not there.
 static void lock_ids(void) {
-    while (swap_acquire(&type_ids.locked, true)) weft_os_yield();
+    uint32_t self = weft_os_process();
+    while (swap_acquire(&type_ids.holder, self) == self) weft_os_yield();
 }
 
 static void unlock_ids(void) {
-    store_release(&type_ids.locked, false); // Pairs with the acquire above.
+    store_release(&type_ids.holder, 0); // Pairs with the acquire above.
 }
 
 static uint16_t *place_of_id(uint64_t hash) {

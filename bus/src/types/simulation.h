@@ -14,6 +14,7 @@ typedef struct Simulation {
     uint32_t has_acted;    // Whether the game has discarded or restored since the last of those.
     uint32_t indexes[2];   // Of the frame's next observed event: of the simulation, and cosmetic.
     uint64_t timer_serial; // The next one.
+    uint64_t woke;         // One more than that was when this frame woke from a sleep, or zero.
     uint64_t last_ids[2];  // The program's, and those of Weft's libraries.
     weft_report report;    // Of the frame so far.
 } Simulation;

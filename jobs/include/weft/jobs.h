@@ -7,6 +7,9 @@
 //
 // Background jobs, such as loading and baking, have threads and a pool of their own, which the
 // first one creates. So they never hold up a frame. All that they start is background work too.
+//
+// A job runs in the floating-point mode that its starter had. In a forked child, a system runs new
+// work on the calling thread, and refuses with WEFT_UNAVAILABLE what needs the parent's threads.
 #ifndef WEFT_JOBS_H
 #define WEFT_JOBS_H
 
@@ -20,11 +23,13 @@ typedef struct weft_jobs weft_jobs;
 
 /// Zero means the default, for each member.
 typedef struct weft_jobs_desc {
-    uint32_t threads;  ///< Workers plus the calling thread: one per core. With 1, no workers.
+    uint32_t threads;  ///< Workers plus the caller: one for each core that the process may use.
     uint32_t max_jobs; ///< Unfinished jobs plus their `after` entries: 4096. At most 2^24.
     weft_allocator allocator;
     weft_logger logger;          ///< Called on the thread that made the mistake.
     uint32_t background_threads; ///< One for every four `threads`, and at least one.
+    size_t stack_bytes;          ///< Of each thread: 8 MiB, or on the web 1 MiB. At most 1 GiB.
+    weft_thread_hooks thread_hooks;
 } weft_jobs_desc;
 
 /// Starts the workers, or sets `*jobs` to NULL. `desc` may be NULL.
@@ -43,7 +48,7 @@ typedef struct weft_loop_desc {
     /// Runs the items from `begin` up to `end`. `writer` is the call's until it returns.
     void (*run)(weft_writer *writer, size_t begin, size_t end, void *user);
     void *user;
-    size_t grain;     ///< The most items in one call. Zero: enough for about 16 calls per thread.
+    size_t grain; ///< The items in each call but the last. Zero: a 256th of `count`, rounded up.
     const char *name; ///< For recordings; see weft_fork_named.
 } weft_loop_desc;
 

@@ -19,8 +19,8 @@ struct GLFWwindow;
 /// WEFT_NO_MEMORY.
 WEFT_API weft_result weft_glfw_attach(weft_bus *bus, struct GLFWwindow *window, uint32_t id);
 
-/// Stops posting and puts the earlier callbacks back. Call it before destroying the window or the
-/// bus. Errors: WEFT_STALE if the window is not attached.
+/// Stops posting and puts the earlier callbacks back. Call it before destroying the window.
+/// Destroying the bus stops the posting too. Errors: WEFT_STALE if the window is not attached.
 WEFT_API weft_result weft_glfw_detach(struct GLFWwindow *window);
 
 /// Posts what has changed in the gamepads since `last`, which starts as zeros. Call it once a

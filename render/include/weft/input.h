@@ -160,7 +160,7 @@ WEFT_API weft_result weft_gamepad_post(weft_bus *bus, uint32_t gamepad, weft_gam
 
 typedef struct weft_button {
     bool down;
-    bool pressed, released; ///< Since weft_input_next_frame. A quick tap sets both.
+    bool pressed, released; ///< Since weft_input_next_frame. A tap sets both, and a repeat neither.
 } weft_button;
 
 /// Plain data that starts as zeros. Jobs may read it between dispatches.
@@ -178,8 +178,10 @@ typedef struct weft_input {
 
 /// Registers the types, and keeps `*input` up to date until weft_unsubscribe_owner(bus, input). It
 /// gets the events that no handler has consumed. But nothing stays down or tilted: it lets go also
-/// if that event is consumed, and in the next dispatch if it is gated or discarded. Thread: the bus
-/// thread. Errors: as weft_bus_register and weft_bus_subscribe.
+/// if that event is consumed, and in the next dispatch if it is gated or discarded. An axis that is
+/// kept from it is posted again in each frame until it gets through. The next dispatch tells it
+/// what is held already, as does the first after a replay. Thread: the bus thread.
+/// Errors: as weft_bus_register and weft_bus_subscribe.
 WEFT_API weft_result weft_input_follow(weft_bus *bus, weft_input *input);
 
 /// The handler under weft_input_follow, whose `user` is a weft_input. It knows only the events that

@@ -1,7 +1,8 @@
 // A GLFW window with an OpenGL 3.3 core context, and a thread that draws into it.
 //
 // Every call here belongs to the main thread, which must also be the bus thread. The callbacks run
-// on the render thread. Include <weft/gl.h> for the GL functions, or load your own in `start`.
+// on the render thread. In a forked child a window counts as closed, and is left to the parent.
+// Include <weft/gl.h> for the GL functions, or load your own in `start`.
 #ifndef WEFT_RENDER_H
 #define WEFT_RENDER_H
 
@@ -24,19 +25,17 @@ typedef struct weft_window_desc {
     size_t data_bytes;     ///< The size of each frame's draw data.
     bool gamepads;         ///< Post gamepad events too. Set it for one window of a bus.
     bool no_vsync;
-    bool main_thread; ///< Draw inside weft_window_present, with no render thread. For macOS.
+    bool main_thread; ///< Draw inside weft_window_present, with no render thread, as on macOS.
 
-    /// Runs once the context is current.
-    void (*start)(void *user);
+    /// Runs once the context is current. weft_window_create waits for it, and fails if it returns
+    /// false. Nothing else is called then.
+    bool (*start)(void *user);
     /// Draws the newest presented data, with the viewport set. It runs again after a resize, and
     /// never at zero size. `data` lives until the next `draw`, or until `stop` returns.
     void (*draw)(const void *data, weft_size size, void *user);
     /// Runs last, with the context still current.
     void (*stop)(void *user);
     void *user;
-    /// In place of `start`, for a start that can fail. weft_window_create waits for it, and fails
-    /// if it returns false. Nothing else is called then.
-    bool (*try_start)(void *user);
     /// Frees what draw data holds. weft_window_destroy calls it on its own thread, after `stop`,
     /// for each of the three buffers. One that was never filled is all zero.
     void (*release_data)(void *data, void *user);
@@ -45,7 +44,7 @@ typedef struct weft_window_desc {
 /// Opens a window and attaches it to the bus, or sets `*window` to NULL. `desc` may be NULL. GLFW
 /// is initialised if need be, and stays so. The hints for the client API and its version are set,
 /// and all others are left as they are. Errors: WEFT_UNAVAILABLE without a display, OpenGL 3.3 or a
-/// thread, or from `try_start`; WEFT_INVALID; and those of weft_glfw_attach.
+/// thread, or from `start`; WEFT_INVALID; and those of weft_glfw_attach.
 WEFT_API weft_result weft_window_create(weft_bus *bus, const weft_window_desc *desc,
                                         weft_window **window);
 

@@ -54,8 +54,6 @@ struct WindowState {
 template <class T>
 using starts = decltype(&T::start);
 template <class T>
-using tries_start = decltype(&T::try_start);
-template <class T>
 using stops = decltype(&T::stop);
 
 } // namespace detail
@@ -70,8 +68,9 @@ class Window : detail::Owner<detail::WindowState<Data>, detail::WindowState<Data
   public:
     Window() noexcept = default;
 
-    /// `renderer` has `draw(const Data &, weft_size)`, and may have `stop()` and either `start()`
-    /// or `bool try_start()`. They run on the render thread. It must outlive the window.
+    /// `renderer` has `draw(const Data &, weft_size)`, and may have `start()` and `stop()`.
+    /// `start` may return false, to fail. They run on the render thread. It must outlive the
+    /// window.
     template <class Renderer>
     Window(weft_bus *bus, Renderer &renderer, weft_window_desc desc = {}) noexcept {
         desc.draw = [](const void *buffer, weft_size size, void *state) noexcept {
@@ -79,12 +78,12 @@ class Window : detail::Owner<detail::WindowState<Data>, detail::WindowState<Data
                 State::template renderer_in<Renderer>(state).draw(*frame, size);
         };
         if constexpr (detail::has<detail::starts, Renderer>)
-            desc.start = [](void *state) noexcept {
-                State::template renderer_in<Renderer>(state).start();
-            };
-        if constexpr (detail::has<detail::tries_start, Renderer>)
-            desc.try_start = [](void *state) noexcept -> bool {
-                return State::template renderer_in<Renderer>(state).try_start();
+            desc.start = [](void *state) noexcept -> bool {
+                Renderer &own = State::template renderer_in<Renderer>(state);
+                if constexpr (std::is_void_v<decltype(own.start())>)
+                    return own.start(), true;
+                else
+                    return own.start();
             };
         if constexpr (detail::has<detail::stops, Renderer>)
             desc.stop = [](void *state) noexcept {

@@ -56,13 +56,13 @@ WEFT_DECLARE_API(weft_object_destroyed, WEFT_SCENE_DATA_);
 /// Thread: the bus thread. Errors: WEFT_NO_MEMORY, WEFT_LIMIT.
 WEFT_API weft_result weft_scene_create(weft_bus *bus, weft_scene **scene);
 
-/// Frees the scene and ends the subscriptions to its objects, with no events. Ignores NULL.
+/// weft_scene_clear, which also frees the scene. Ignores NULL.
 /// Destroying the bus does this too. Thread: the bus thread. Errors: WEFT_BUSY in a handler of its
 /// events.
 WEFT_API weft_result weft_scene_destroy(weft_scene *scene);
 
-/// Destroys every object now, as weft_object_destroy would, so that its listeners are told. Call it
-/// before weft_scene_destroy to end a scene in order. The order depends only on the serial order of
+/// Destroys every object now, as weft_object_destroy would, so that its listeners are told. The
+/// order depends only on the serial order of
 /// changes. Thread: the bus thread, with no job reading the scene. Errors: as weft_scene_destroy.
 WEFT_API weft_result weft_scene_clear(weft_scene *scene);
 
@@ -123,7 +123,7 @@ WEFT_API int weft_object_layer(const weft_scene *scene, weft_object object);
 /// The name, or NULL.
 WEFT_API const char *weft_object_name(const weft_scene *scene, weft_object object);
 
-/// The object's one component of a type, in constant time. NULL if it has none, or several.
+/// The object's oldest component of a type, in constant time, or NULL.
 WEFT_API void *weft_object_get(const weft_scene *scene, weft_object object, const weft_type *type);
 
 /// One of an object's components of a type. Past the last, `value` is NULL.

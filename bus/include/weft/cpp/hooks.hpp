@@ -86,7 +86,6 @@ WEFT_OBSERVES_(verdict);
 WEFT_OBSERVES_(dispatch);
 WEFT_OBSERVES_(frame);
 WEFT_OBSERVES_(outside_delay);
-WEFT_OBSERVES_(outside_repeat);
 WEFT_OBSERVES_(rewind);
 #undef WEFT_OBSERVES_
 
@@ -120,12 +119,9 @@ Subscription observe(weft_bus *bus, T &observer, const void *owner = nullptr) no
             observer_in<T>(user).frame(frame, dt, *report);
         };
     if constexpr (has<observes_outside_delay, T>)
-        desc.outside_delay = [](weft_when when, const weft_event *event, void *user) noexcept {
-            observer_in<T>(user).outside_delay(when, event);
-        };
-    if constexpr (has<observes_outside_repeat, T>)
-        desc.outside_repeat = [](weft_when when, const weft_event *event, void *user) noexcept {
-            observer_in<T>(user).outside_repeat(when, event);
+        desc.outside_delay = [](weft_when when, bool repeats, const weft_event *event,
+                                void *user) noexcept {
+            observer_in<T>(user).outside_delay(when, repeats, event);
         };
     if constexpr (has<observes_rewind, T>)
         desc.rewind = [](uint64_t frame, void *user) noexcept {

@@ -171,23 +171,32 @@ weft_result publish(weft_writer *writer, Head &&head, const Range &tail) noexcep
     });
 }
 
+namespace detail {
+
+template <class T>
+weft_result lose() noexcept {
+    return weft_emit_lost_(AnyEvent<std::remove_cv_t<std::remove_reference_t<T>>>::type());
+}
+
+} // namespace detail
+
 /// weft::publish through the current writer.
 template <class T>
 WEFT_ALWAYS_INLINE_ weft_result emit(const T &payload) noexcept {
-    weft_writer *writer = weft_emitter_();
-    return writer ? weft::publish(writer, payload) : WEFT_ENDED;
+    weft_writer *writer = weft_writer_current();
+    return writer ? weft::publish(writer, payload) : detail::lose<T>();
 }
 
 template <class T, detail::IfMoved<T> = 0>
 weft_result emit(T &&payload) noexcept {
-    weft_writer *writer = weft_emitter_();
-    return writer ? weft::publish(writer, std::forward<T>(payload)) : WEFT_ENDED;
+    weft_writer *writer = weft_writer_current();
+    return writer ? weft::publish(writer, std::forward<T>(payload)) : detail::lose<T>();
 }
 
 template <class Head, class Range>
 weft_result emit(Head &&head, const Range &tail) noexcept {
-    weft_writer *writer = weft_emitter_();
-    return writer ? weft::publish(writer, std::forward<Head>(head), tail) : WEFT_ENDED;
+    weft_writer *writer = weft_writer_current();
+    return writer ? weft::publish(writer, std::forward<Head>(head), tail) : detail::lose<Head>();
 }
 
 template <class T>

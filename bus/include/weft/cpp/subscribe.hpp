@@ -231,6 +231,13 @@ class [[nodiscard]] Subscription {
     weft_result result_ = WEFT_OK;
 };
 
+/// `desc` for the events with one key, which may be zero: `subscribe<Hit>(bus, f, for_key(id))`.
+inline weft_subscription_desc for_key(uint64_t key, weft_subscription_desc desc = {}) noexcept {
+    desc.key = key;
+    desc.keyed = true;
+    return desc;
+}
+
 /// `handler` takes `const T &`, or `T &` to amend it, and may take a `weft_writer *` after that. It
 /// returns a verdict, or nothing for WEFT_HANDLED. `desc` gives the priority, key, owner and the
 /// rest.
