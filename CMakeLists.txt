@@ -24,19 +24,35 @@ add_subdirectory(scene)
 
 weft_find_packages(WEFT_TRACE libzstd libxxhash)
 weft_require(WEFT_PROGRAMS UNIX "a POSIX system")
-weft_require(WEFT_PROGRAMS WEFT_RENDER_ON "weft::render")
 weft_require(WEFT_PROGRAMS WEFT_TRACE_ON "weft::trace")
-weft_find_packages(WEFT_PROGRAMS popt stb jansson libenet)
+weft_find_packages(WEFT_PROGRAMS popt jansson zlib nettle)
+set(WEFT_SANDBOX OFF) # With the benchmark. weft-trace needs no window.
+if(WEFT_PROGRAMS_ON AND WEFT_RENDER_ON)
+  set(WEFT_SANDBOX ${WEFT_PROGRAMS})
+endif()
+set(WEFT_SANDBOX_ON ${WEFT_SANDBOX})
+weft_find_packages(WEFT_SANDBOX stb libenet)
 if(WEFT_TRACE_ON)
   add_subdirectory(trace)
   add_subdirectory(rollback)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL OR WEFT_TESTS_ON OR WEFT_INSTALL_ON)
+  set(two_files ${PROJECT_BINARY_DIR}/two-files)
+  file(GLOB_RECURSE parts CONFIGURE_DEPENDS bus/*.[ch] bus/*.hpp jobs/*.[ch] jobs/*.hpp scene/*.[ch] scene/*.hpp port/*.h)
+  add_custom_command(OUTPUT ${two_files}/weft.h ${two_files}/weft.c ${two_files}/weft.hpp
+    COMMAND ${CMAKE_COMMAND} -DOUT=${two_files} -P ${PROJECT_SOURCE_DIR}/cmake/TwoFiles.cmake
+    DEPENDS cmake/TwoFiles.cmake ${parts} VERBATIM)
+  add_custom_target(weft_two_files ALL DEPENDS ${two_files}/weft.c)
+endif()
+
 set(CMAKE_UNITY_BUILD OFF) # Only the libraries are written to be joined.
 if(WEFT_PROGRAMS_ON)
+  add_subdirectory(tools/trace)
+endif()
+if(WEFT_SANDBOX_ON)
   enable_language(CXX)
   add_subdirectory(tools/sandbox)
-  add_subdirectory(tools/trace)
   add_subdirectory(bench)
 endif()
 

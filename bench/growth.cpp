@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <random>
-#include <weft/outlet.h>
 #include <weft/pool.h>
 #include <weft/scene.h>
 

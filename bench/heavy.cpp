@@ -3,7 +3,7 @@
 #include "tally.hpp"
 
 #include <random>
-#include <weft/reader.h>
+#include <weft/weft.h>
 
 namespace {
 

@@ -4,7 +4,6 @@
 #include "frames.hpp"
 #include "tally.hpp"
 
-#include <weft/outlet.h>
 #include <weft/render.h>
 
 #ifdef HAS_readerwriterqueue

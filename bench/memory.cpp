@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <weft/profile.h>
+#include <weft/weft.h>
 
 struct Packed : Tick {};
 WEFT_DECLARE(Packed);

@@ -1,8 +1,6 @@
 #include "spikes.h"
 
 #include <stdlib.h>
-#include <weft/delay.h>
-#include <weft/outlet.h>
 #include <weft/scene.h>
 #include <weft/trace.h>
 

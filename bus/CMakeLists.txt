@@ -5,7 +5,8 @@ else() # This folder was copied alone.
   project(weft_bus C)
   add_library(weft_bus src/weft.c)
   add_library(weft::bus ALIAS weft_bus)
-  target_compile_features(weft_bus PRIVATE c_std_11 INTERFACE $<$<BOOL:$<C_COMPILER_ID>>:c_std_11>)
+  target_compile_features(weft_bus PRIVATE c_std_11
+    INTERFACE $<$<BOOL:$<C_COMPILER_ID>>:c_std_11> $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
   target_include_directories(weft_bus PUBLIC include)
   target_compile_options(weft_bus PRIVATE $<$<C_COMPILER_ID:MSVC>:/experimental:c11atomics>
     PUBLIC $<$<OR:$<COMPILE_LANG_AND_ID:C,MSVC>,$<COMPILE_LANG_AND_ID:CXX,MSVC>>:/Zc:preprocessor>)

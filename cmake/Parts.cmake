@@ -41,8 +41,9 @@ endmacro()
 function(weft_library name)
   add_library(weft_${name} ${ARGN})
   add_library(weft::${name} ALIAS weft_${name})
-  # A user that has not enabled C would be refused for having no compiler with this feature.
-  target_compile_features(weft_${name} PRIVATE c_std_11 INTERFACE $<$<BOOL:$<C_COMPILER_ID>>:c_std_11>)
+  # A user that has not enabled a language would be refused for having no compiler with this feature.
+  target_compile_features(weft_${name} PRIVATE c_std_11
+    INTERFACE $<$<BOOL:$<C_COMPILER_ID>>:c_std_11> $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
   target_include_directories(weft_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   set_target_properties(weft_${name} PROPERTIES
     EXPORT_NAME ${name}

@@ -1,5 +1,5 @@
 // A type made at run time, with exported functions and no macro, as a language binding would.
-#include <weft/text.h>
+#include <weft/weft.h>
 
 static char text[64];
 

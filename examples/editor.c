@@ -3,10 +3,7 @@
 #include <stdio.h>
 #include <threads.h>
 #include <time.h>
-#include <weft/current.h>
-#include <weft/delay.h>
 #include <weft/gl.h>
-#include <weft/idle.h>
 #include <weft/jobs.h>
 #include <weft/render.h>
 

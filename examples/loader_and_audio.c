@@ -1,6 +1,6 @@
 // Two threads outside the frame: a loader that posts, and an audio thread that reads an outlet.
 #include <pthread.h>
-#include <weft/outlet.h>
+#include <weft/weft.h>
 
 typedef struct Loaded {
     uint32_t asset;

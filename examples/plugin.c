@@ -1,5 +1,5 @@
 // Game code in a shared library; see plugin_host.c.
-#include <weft/delay.h>
+#include <weft/weft.h>
 
 WEFT_DECLARE_SIGNAL(Chime);
 WEFT_DEFINE(Chime);

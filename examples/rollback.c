@@ -1,7 +1,5 @@
 // Rollback: an input arrives late, so eight frames are simulated again, and each sound plays once.
-#include <weft/delay.h>
-#include <weft/outlet.h>
-#include <weft/state.h>
+#include <weft/weft.h>
 
 typedef struct Explosion {
     int damage;

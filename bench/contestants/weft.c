@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <weft/current.h>
-#include <weft/reader.h>
+#include <weft/weft.h>
 
 enum { MAX_OPEN = 1024 };
 

@@ -4,10 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <weft/outlet.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/release.h>
 #include <weft/trace.h>
 
 typedef struct Weft {

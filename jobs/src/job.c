@@ -1,8 +1,6 @@
 // Running a job or a loop's range, and finishing it.
 #include "scheduler.h"
 
-#include <weft/current.h>
-
 // Relaxed throughout: the parent cannot finish while the caller runs, and a push publishes the job.
 Job *weft_job_take_child(Scope *scope, weft_fork fork) {
     Job *job = take_job(scope->jobs);

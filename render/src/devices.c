@@ -1,7 +1,6 @@
 #include "devices.h"
 
 #include <limits.h>
-#include <weft/observer.h>
 
 static const weft_field LET_GO_FIELDS[] = {
     WEFT_FIELD(LetGo, kind), WEFT_FIELD(LetGo, gamepad), WEFT_FIELD(LetGo, code), {0}};

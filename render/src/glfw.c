@@ -6,7 +6,6 @@
 #include "window.h"
 
 #include <limits.h>
-#include <weft/observer.h>
 
 // The main thread's, but for the atomics, which the bus thread reads. They are relaxed, since they
 // publish nothing else.

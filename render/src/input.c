@@ -1,8 +1,6 @@
 // The event types, and posting a gamepad's.
 #include "devices.h"
 
-#include <weft/observer.h>
-
 enum {
     APPLICATION = WEFT_CATEGORY_APPLICATION,
     KEYBOARD = WEFT_CATEGORY_INPUT | WEFT_CATEGORY_KEYBOARD,

@@ -1,6 +1,7 @@
 // What the rest of the library needs of the input state.
 #pragma once
 
+#include "../../bus/seams/library.h"
 #include "../include/weft/input.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))

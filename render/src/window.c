@@ -4,7 +4,6 @@
 #include "../../port/spawn.h"
 
 #include <limits.h>
-#include <weft/idle.h>
 
 #define CALL "weft_window_create"
 

@@ -3,12 +3,13 @@
 // Triple, after which the main thread wakes the outlet.
 #pragma once
 
+#include "../../bus/seams/library.h"
 #include "../../bus/src/base/triple.h"
 #include "../../port/thread.h"
 #include "../include/weft/render.h"
 
 #include <weft/gl.h>
-#include <weft/outlet.h>
+#include <weft/weft.h>
 
 #include <GLFW/glfw3.h>
 

@@ -1,8 +1,6 @@
 // Runs frames: new ones, those that were guessed wrong, and those of a sync test.
 #include "match.h"
 
-#include <weft/current.h>
-
 enum { CHECKPOINT_FRAMES = 600 };
 
 void weft_match_announce_world(weft_rollback *match) {

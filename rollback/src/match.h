@@ -8,10 +8,11 @@
 #include "../../bus/src/base/stream.h"
 #include "../include/weft/rollback.h"
 
+#include "../../bus/seams/witness.h"
+#include "../../scene/seams/hash.h"
+#include "../../trace/seams/peek.h"
 #include <inttypes.h>
-#include <weft/state.h>
 #include <weft/trace.h>
-#include <weft/witness.h>
 
 #define ADVANCE_CALL "weft_rollback_advance"
 #define NO_FRAME UINT64_MAX

@@ -2,7 +2,6 @@
 #include "match.h"
 
 #include <stdio.h>
-#include <weft/text.h>
 
 // Stands before the values of an event in a trail, which are padded to its own alignment.
 typedef struct Noted {

@@ -1,9 +1,10 @@
 // Hashes a scene, for a match. Padding and skipped members do not count.
+#include "../seams/hash.h"
 #include "scene.h"
 
 #include "../../bus/src/base/hash.h"
 
-#include <weft/witness.h>
+#include "../../bus/seams/witness.h"
 
 static uint64_t fold(uint64_t hash, const void *bytes, size_t size) {
     return scatter(hash) + hash_words(bytes, size);

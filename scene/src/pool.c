@@ -67,7 +67,7 @@ static uintptr_t region_of(const weft_pool *pool, const Chunk *chunk, size_t off
     return ((uintptr_t)chunk + offset) >> pool->region_shift;
 }
 
-static bool add_chunk(weft_pool *pool) {
+static bool grow_pool(weft_pool *pool) {
     const weft_allocator *allocator = &pool->desc.allocator;
     if (!map_make_room(allocator, &pool->chunks, MOST_REGIONS)) return false;
     Chunk *chunk = weft_allocate(allocator, pool->chunk_bytes, 64);
@@ -82,7 +82,7 @@ static bool add_chunk(weft_pool *pool) {
 }
 
 static Cell *make_object(weft_pool *pool) {
-    if (!pool->with_room && !add_chunk(pool)) return NULL;
+    if (!pool->with_room && !grow_pool(pool)) return NULL;
     Chunk *chunk = pool->with_room;
     Cell *cell = chunk->unmade;
     if (cell)

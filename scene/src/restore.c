@@ -8,7 +8,7 @@ static const char restore_call[] = "weft_scene_restore";
 // handle, or zero if the slot has not been listed yet.
 enum { VACANT = 1 };
 
-static weft_result fail_damaged(const weft_scene *scene, const char *how) {
+static weft_result fail_damaged_scene(const weft_scene *scene, const char *how) {
     return weft_bus_fail(scene->bus, WEFT_DAMAGED, restore_call, NULL, "the buffer is %s", how);
 }
 
@@ -19,7 +19,7 @@ static weft_result fail_memory(const weft_scene *scene) {
 static weft_result open_saved(const weft_scene *scene, Stream *stream) {
     const unsigned char *magic = stream->in ? take_bytes(stream, SCENE_MAGIC_BYTES) : NULL;
     if (!magic || memcmp(magic, SCENE_MAGIC, SCENE_MAGIC_BYTES) != 0)
-        return fail_damaged(scene, "no saved scene");
+        return fail_damaged_scene(scene, "no saved scene");
     uint64_t version = take_number(stream, 4);
     if (version > SCENE_VERSION)
         return weft_bus_fail(scene->bus, WEFT_NEWER, restore_call, NULL,
@@ -29,7 +29,7 @@ static weft_result open_saved(const weft_scene *scene, Stream *stream) {
     stream->end = tail.at;
     return take_number(&tail, SCENE_CHECKSUM_BYTES) == hash_words(stream->in, stream->end)
                ? WEFT_OK
-               : fail_damaged(scene, "cut short or changed");
+               : fail_damaged_scene(scene, "cut short or changed");
 }
 
 // Takes as many names from the pool as the scene's own will not cover.
@@ -51,7 +51,7 @@ static weft_result check_slots(weft_scene *scene, Stream *stream, uint64_t numbe
     const weft_allocator *allocator = scene->allocator;
     size_t total = (size_t)take_number(stream, 4), left = total, named = 0;
     if (!number || total > smaller_of(WEFT_MAX_OBJECTS, stream->end / sizeof(weft_object)))
-        return fail_damaged(scene, "malformed");
+        return fail_damaged_scene(scene, "malformed");
     if (!array_reserve(allocator, &scene->incoming, total) ||
         !array_reserve(allocator, &scene->slots, total))
         return fail_memory(scene);
@@ -59,7 +59,7 @@ static weft_result check_slots(weft_scene *scene, Stream *stream, uint64_t numbe
     if (total) memset(scene->incoming.at, 0, total * sizeof(weft_object));
     for (size_t list = 0; list < LISTS; list++) {
         size_t count = (size_t)take_number(stream, 4);
-        if (count > left) return fail_damaged(scene, "malformed");
+        if (count > left) return fail_damaged_scene(scene, "malformed");
         if (list < LIST_FREE && !array_reserve(allocator, &scene->layers[list], count))
             return fail_memory(scene);
         for (left -= count; count--;) {
@@ -68,12 +68,12 @@ static weft_result check_slots(weft_scene *scene, Stream *stream, uint64_t numbe
             if (list < LIST_FREE) move_blob(stream, &name, 1);
             if (object >> 48 != number || slot_of(object) >= total ||
                 scene->incoming.at[slot_of(object)] || name.size > WEFT_MAX_NAME_BYTES)
-                return fail_damaged(scene, "malformed");
+                return fail_damaged_scene(scene, "malformed");
             scene->incoming.at[slot_of(object)] = list < LIST_FREE ? object : VACANT;
             named += name.size != 0;
         }
     }
-    if (left || stream_ran_out(stream)) return fail_damaged(scene, "malformed");
+    if (left || stream_ran_out(stream)) return fail_damaged_scene(scene, "malformed");
     return reserve_names(scene, named) ? WEFT_OK : fail_memory(scene);
 }
 
@@ -85,7 +85,7 @@ static weft_result check_store(weft_scene *scene, Stream *stream, char *name) {
     move_store(stream, &saved);
     if (!blob_to_text(saved.name, name, sizeof before) || strcmp(before, name) >= 0 ||
         saved.count > stream->end / 16)
-        return fail_damaged(scene, "malformed");
+        return fail_damaged_scene(scene, "malformed");
     Store *store = store_of(scene, weft_bus_find_type(scene->bus, name));
     if (!store)
         return weft_bus_fail(scene->bus, WEFT_UNREGISTERED, restore_call, name,
@@ -106,10 +106,10 @@ static weft_result check_store(weft_scene *scene, Stream *stream, char *name) {
             component.slot >= scene->incoming.count ||
             scene->incoming.at[component.slot] == VACANT || !component.id ||
             component.id > saved.last_id)
-            return fail_damaged(scene, "malformed");
+            return fail_damaged_scene(scene, "malformed");
         scene->filled.at[component.entry] = true;
     }
-    return stream_ran_out(stream) ? fail_damaged(scene, "malformed") : WEFT_OK;
+    return stream_ran_out(stream) ? fail_damaged_scene(scene, "malformed") : WEFT_OK;
 }
 
 static weft_result check_saved(weft_scene *scene, Stream stream) {

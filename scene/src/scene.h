@@ -4,6 +4,7 @@
 // A handle is the scene's number in 16 bits, a generation in 24 and a slot in 24.
 #pragma once
 
+#include "../../bus/seams/library.h"
 #include "../../bus/src/base/atomics.h"
 #include "../include/weft/pool.h"
 #include "store.h"

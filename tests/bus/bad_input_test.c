@@ -1,7 +1,6 @@
 #include "rig.h"
 
 #include <math.h>
-#include <weft/outlet.h>
 
 TEST(bad_input, an_unregistered_type_is_logged_once_per_frame) {
     for (int frame = 0; frame < 2; frame++) {

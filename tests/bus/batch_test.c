@@ -2,7 +2,6 @@
 #include "rig.h"
 
 #include <stdio.h>
-#include <weft/outlet.h>
 
 TEST(rule_06_batched_types, follow_the_waves_other_events_in_order_of_name) {
     WATCH(Note);

@@ -1,9 +1,6 @@
 // The memory beside the budget: it stays within twice the events' own, and goes back.
 #include "rig.h"
 
-#include <weft/delay.h>
-#include <weft/profile.h>
-
 typedef struct Moved {
     uint32_t entity;
 } Moved;

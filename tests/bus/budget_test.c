@@ -2,9 +2,6 @@
 #include "rig.h"
 
 #include <stdio.h>
-#include <weft/delay.h>
-#include <weft/profile.h>
-#include <weft/state.h>
 
 static void open_small(void) {
     rig_open(&(weft_bus_desc){.memory_bytes = 1 << 20});

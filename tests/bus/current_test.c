@@ -1,7 +1,5 @@
 #include "rig.h"
 
-#include <weft/current.h>
-
 TEST(current, an_emit_goes_through_the_writer_in_use) {
     WATCH(Note);
     WATCH(Ping);

@@ -1,9 +1,6 @@
 #include "rig.h"
 
 #include <stdio.h>
-#include <weft/observer.h>
-#include <weft/state.h>
-#include <weft/text.h>
 
 static unsigned char saved[4096];
 static size_t size;

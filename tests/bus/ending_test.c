@@ -1,10 +1,6 @@
 // The end of a subscription, what can be asked about one, and a send with an answer.
 #include "rig.h"
 
-#include <weft/observer.h>
-#include <weft/outlet.h>
-#include <weft/reader.h>
-
 static void see_end(void *user) {
     see(100 + (uint32_t)(uintptr_t)user);
 }

@@ -1,9 +1,6 @@
 // Fields that are structs, and long lists.
 #include "rig.h"
 
-#include <weft/state.h>
-#include <weft/text.h>
-
 typedef struct Vector {
     float x, y;
 } Vector;

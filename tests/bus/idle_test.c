@@ -1,8 +1,6 @@
 #include "rig.h"
 
 #include <stdatomic.h>
-#include <weft/delay.h>
-#include <weft/idle.h>
 
 static atomic_int wakes;
 

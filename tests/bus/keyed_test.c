@@ -2,10 +2,6 @@
 #include "rig.h"
 
 #include <math.h>
-#include <weft/delay.h>
-#include <weft/observer.h>
-#include <weft/profile.h>
-#include <weft/state.h>
 
 static weft_fork contacts;
 

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <weft/delay.h>
 
 TEST(misuse, an_id_from_another_bus_ends_nothing) {
     weft_bus *other;

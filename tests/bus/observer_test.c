@@ -3,9 +3,6 @@
 
 #include <stdio.h>
 #include <time.h>
-#include <weft/observer.h>
-#include <weft/profile.h>
-#include <weft/spy.h>
 
 static char story[2048];
 #define TELL(...) snprintf(story + strlen(story), sizeof story - strlen(story), __VA_ARGS__)

@@ -1,8 +1,6 @@
 // Rule 13.
 #include "rig.h"
 
-#include <weft/outlet.h>
-
 static weft_outlet *outlet;
 
 static void open_outlet(size_t bytes) {

@@ -2,8 +2,6 @@
 // Neither the way nor a change between the two may show.
 #include "rig.h"
 
-#include <weft/delay.h>
-
 typedef struct Odd {
     uint8_t bytes[3];
 } Odd;

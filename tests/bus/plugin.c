@@ -4,7 +4,7 @@
 #undef WEFT_ABI_
 #define WEFT_ABI_ 1
 #endif
-#include <weft/delay.h>
+#include <weft/weft.h>
 
 typedef struct Gift {
     uint32_t value, target;

@@ -1,7 +1,6 @@
 #include "rig.h"
 
 #include <dlfcn.h>
-#include <weft/text.h>
 
 static uint32_t sum;
 

@@ -1,12 +1,5 @@
 #include "rig.h"
 
-#include <weft/current.h>
-#include <weft/delay.h>
-#include <weft/observer.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/state.h>
-
 typedef struct Hit {
     uint32_t value, target;
 } Hit;

@@ -1,13 +1,6 @@
 #include "rig.h"
 
 #include <stdlib.h>
-#include <weft/current.h>
-#include <weft/observer.h>
-#include <weft/outlet.h>
-#include <weft/reader.h>
-#include <weft/release.h>
-#include <weft/spy.h>
-#include <weft/state.h>
 
 static int plugin;
 

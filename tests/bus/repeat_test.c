@@ -1,9 +1,5 @@
 #include "rig.h"
 
-#include <weft/delay.h>
-#include <weft/profile.h>
-#include <weft/state.h>
-
 static weft_verdict see_frame(const weft_event *event, weft_writer *out, void *user) {
     (void)event, (void)out, (void)user;
     see((uint32_t)weft_bus_frame(bus));

@@ -1,12 +1,5 @@
 #include "rig.h"
 
-#include <weft/current.h>
-#include <weft/observer.h>
-#include <weft/outlet.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/state.h>
-
 static unsigned char saved[1 << 20];
 static size_t size;
 

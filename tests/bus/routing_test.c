@@ -2,8 +2,6 @@
 #include "rig.h"
 
 #include <stdio.h>
-#include <weft/outlet.h>
-#include <weft/text.h>
 
 typedef struct Hit {
     uint32_t value;

@@ -2,9 +2,6 @@
 #include "rig.h"
 
 #include <stdio.h>
-#include <weft/delay.h>
-#include <weft/outlet.h>
-#include <weft/state.h>
 
 static unsigned char saved[1 << 16];
 static size_t size;

@@ -2,13 +2,6 @@
 #include "rig.h"
 
 #include <stdlib.h>
-#include <weft/binding.h>
-#include <weft/observer.h>
-#include <weft/outlet.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/release.h>
-#include <weft/state.h>
 
 enum { CAP = 64 << 10, NOTE_BYTES = 56 + 8 };
 

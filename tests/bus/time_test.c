@@ -2,9 +2,6 @@
 #include "rig.h"
 
 #include <math.h>
-#include <weft/delay.h>
-#include <weft/profile.h>
-#include <weft/state.h>
 
 TEST(delays, fall_due_by_time_then_serial_order_before_the_frames_own) {
     WATCH(Note);

@@ -1,11 +1,6 @@
 // A typed handler takes a run of events in one call. Every rule must hold in the middle of one.
 #include "rig.h"
 
-#include <weft/delay.h>
-#include <weft/profile.h>
-#include <weft/spy.h>
-#include <weft/state.h>
-
 // What the handler does when it meets Note 3, of 1 to 6.
 static weft_verdict (*at_three)(weft_writer *out);
 static weft_subscription id;

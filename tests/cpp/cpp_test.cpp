@@ -1,5 +1,4 @@
 #include <vector>
-#include <weft/text.h>
 #include <weft/weft.hpp>
 
 // After the headers, whose parameters would shadow its globals.

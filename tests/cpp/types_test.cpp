@@ -118,3 +118,60 @@ TEST(cpp_types, of_a_derived_struct_the_base_part_is_sent) {
     end_frame();
     CHECK_SEEN("7 7 7 7 8 8 7 7 7 7 7 7");
 }
+
+namespace {
+struct Done {
+    uint32_t frames;
+};
+} // namespace
+WEFT_EVENT(Done);
+using Loaded = Done;
+
+struct Done {
+    uint32_t score;
+};
+WEFT_EVENT(::Done);
+
+TEST(cpp_types, two_types_that_are_spelled_and_laid_out_alike_are_never_mixed) {
+    CHECK_OK(weft::register_types<Loaded>(bus));
+    CHECK_EQ(weft::register_types<::Done>(bus), WEFT_CONFLICT);
+    CHECK(strstr(last_message, "another C++ type of that spelling"));
+    CHECK_EQ(weft::publish(writer, ::Done{1}), WEFT_UNREGISTERED);
+    rig_open(nullptr);
+    CHECK_OK(weft::register_types<::Done>(bus));
+}
+
+struct Ticket {
+    uint32_t id;
+    explicit Ticket(uint32_t number) : id(number) {}
+    Ticket(Ticket &&) = default;
+    void show() const { see(id); }
+};
+WEFT_EVENT(Ticket, .key(WEFT_KEY(Ticket, id, "ticket")));
+
+static void add_by_pointer(uint32_t *sum, const Ticket &ticket) {
+    *sum += ticket.id;
+}
+
+static void add_by_reference(uint32_t &sum, const Ticket &ticket, weft_writer *) {
+    sum += 10 * ticket.id;
+}
+
+TEST(cpp_types, an_event_may_be_move_only_and_a_handler_anything_that_can_be_invoked) {
+    uint32_t sum = 0;
+    weft::register_types<Ticket>(bus);
+    auto showing = weft::subscribe<Ticket>(bus, &Ticket::show, weft::for_key(0));
+    auto first = weft::subscribe<Ticket, &add_by_pointer>(bus, &sum);
+    auto second = weft::subscribe<Ticket, &add_by_reference>(bus, &sum);
+    weft::Reader<Ticket> reader(bus, 16);
+    const Ticket kept(2);
+    weft::publish(writer, kept, std::array<int, 3>{});
+    end_frame();
+    reader.take();
+    CHECK_EQ(reader.part(0).size, 0);
+    CHECK_EQ(reader.tail<int>(reader.part(weft_key_part(2, 16))[0]).size, 3);
+    weft::publish(writer, Ticket(0));
+    end_frame();
+    CHECK_SEEN("0");
+    CHECK_EQ(sum, 22);
+}

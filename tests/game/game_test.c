@@ -1,8 +1,6 @@
 #include "game.h"
 #include "rig.h"
 
-#include <weft/observer.h>
-
 static weft_jobs *jobs;
 static Game *game;
 

@@ -1,9 +1,6 @@
 #include "rig.h"
 
 #include <stdatomic.h>
-#include <weft/current.h>
-#include <weft/idle.h>
-#include <weft/observer.h>
 
 static weft_jobs *jobs;
 static atomic_bool may_finish;

@@ -1,7 +1,7 @@
 // A lost wake-up shows as a deadlock.
 #include "rig.h"
 
-#include <weft/idle.h>
+#include <weft/weft.h>
 
 static void nothing(void) {
 }

@@ -4,7 +4,7 @@
 #include "../../bus/src/base/os.h"
 #include "../../bus/src/frame/bus.h"
 
-#include <weft/outlet.h>
+#include <weft/weft.h>
 
 typedef struct Note {
     uint32_t value;

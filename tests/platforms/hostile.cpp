@@ -1,4 +1,4 @@
-// Every header behind the macros of windows.h and of a debug heap. This only has to compile.
+// Every header behind the macros of windows.h, a debug heap and Qt. This only has to compile.
 #include <cstdlib>
 #include <new>
 #include <string>
@@ -6,16 +6,21 @@
 
 void *operator new(size_t size, int line);
 #define new new (__LINE__)
+#define emit
+#define slots
+#define signals public
+#define foreach for
+#define forever for (;;)
 #define free(memory) _free_dbg(memory, 1)
 #define malloc(size) _malloc_dbg(size, 1, __FILE__, __LINE__)
 
-#include <weft/binding.h>
 #include <weft/jobs.hpp>
 #include <weft/render.hpp>
+#include <weft/rollback.hpp>
 #include <weft/scene.hpp>
 #include <weft/trace.hpp>
 
-#ifndef new
+#if !defined(new) || !defined(emit)
 #error "The program's macro must be as it was"
 #endif
 

@@ -5,8 +5,8 @@
 # MinGW's headers are written for gcc. Each gets a wrapper that poses as gcc while it is read, so
 # that Weft's own code still sees _MSC_VER and no __GNUC__. Only libstdc++ may have pthread.h.
 mkdir -p sdk/GLFW
-for header in {assert,errno,inttypes,io,limits,malloc,process,share,stdint,stdio,stdlib,string,windows}.h \
-    cstdlib iterator new string string_view type_traits utility; do
+for header in {assert,errno,float,inttypes,io,limits,malloc,process,share,stdint,stdio,stdlib,string,windows}.h \
+    cstdlib functional iterator new string string_view type_traits utility; do
     cat >"sdk/$header" <<CODE
 #pragma push_macro("__GNUC__")
 #pragma push_macro("_MSC_VER")

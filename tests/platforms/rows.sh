@@ -99,7 +99,7 @@ dlls() {
     with_wine
     dlls_with wine -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=$MINGW "-DCMAKE_C_FLAGS=-static ${STRICT[*]/-Wpedantic/}" \
         -DCMAKE_{SHARED,MODULE,EXE}_LINKER_FLAGS=$strictly
-    ${MINGW/gcc/g++} -std=c++17 -fsyntax-only "${STRICT[@]}" -DWEFT_DLL "-I$root/"{bus,jobs,scene,render,trace}/include \
+    ${MINGW/gcc/g++} -std=c++17 -fsyntax-only "${STRICT[@]}" -DWEFT_DLL "-I$root/"{bus,jobs,scene,render,trace,rollback}/include \
         "$root/tests/platforms/hostile.cpp"
     echo "a game and a plugin exchange events; the headers survive windows.h"
 }
@@ -166,7 +166,7 @@ newest() {
     tools=$(from_conda newest gcc_linux-64 gxx_linux-64 clang clangxx lld)/bin
     enter "$row"
     cp /usr/include/{xxhash,zstd,zstd_errors}.h .
-    local options=("${STRICT[@]}" -O2 -isystem . "-I$root/"{bus,jobs,scene,render,trace}/include)
+    local options=("${STRICT[@]}" -O2 -isystem . "-I$root/"{bus,jobs,scene,render,trace,rollback}/include)
     for compiler in "$tools"/{x86_64-conda-linux-gnu-gcc,clang}; do
         for standard in c11 c23; do
             $compiler -std=$standard -D_GNU_SOURCE "${options[@]}" "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c -pthread -o golden

@@ -42,6 +42,20 @@ exits 0 weft-trace graph crowd.weft
 same "$(grep -cE 'label="[0-9]+ +" style=bold' out)" 2047
 has out 'frame -> t0 .*" 953"'
 
+# An event that only an outlet took is not one that nobody wanted.
+exits 0 weft_story values values.weft
+exits 0 weft-trace stats values.weft
+has out '^ +4 +32 +0 +4 +0  Spark$'
+has out '^ +4 +32 +3 +1 +0  Hit$'
+
+exits 0 weft_story chain chain.weft
+exits 0 weft-trace why chain.weft 1:36
+same "$(grep -c 'Hit{' out)" 65
+has out '^  0:35, and so on$'
+exits 0 weft_story retry retry.weft
+exits 0 weft-trace why retry.weft 2:1
+has out '^  2:0 Hit.target=2'
+
 # Perfetto draws an arrow only forward in time, between two slices.
 check_export() {
     exits 0 weft-trace export "$@"

@@ -42,6 +42,21 @@ for case in points=10:points=010 points=10:points=0xa points=10:points=1e1 by_pl
 done
 same "$(count --where points=-10) $(count --where points=10x) $(count --where points=)" "0 0 0"
 
+# Pipes.
+exits 0 weft-trace --version
+has out '^weft-trace [0-9]+\.[0-9]+\.[0-9]+$'
+same "$(weft-trace stats - < <(cat two.weft))" "$(weft-trace stats two.weft)"
+same "$(weft-trace why - "$score" <two.weft)" "$(weft-trace why two.weft "$score")"
+exits 0 weft-trace diff - two.weft < <(cat two.weft)
+exits 0 weft-trace view - -o - <two.weft
+has out '^<!doctype html>'
+for command in "why - 0:0" "view - -o page.html"; do
+    # shellcheck disable=SC2086
+    exits 2 timeout 20 weft-trace $command < <(sleep 30 2>&-) # It must not wait for a byte.
+    has err 'reads its recording twice, and standard input is a pipe'
+    kill $!
+done
+
 exits 2 weft-trace diff two.weft two.weft --frames 900-
 has out 'no frames were compared'
 for command in stats dump export; do
@@ -79,9 +94,9 @@ for case in empty:"is empty" diary:"not a Weft recording" newer:"newer than" mis
     exits 2 weft-trace stats "${case%:*}"
     has err "${case#*:}"
 done
-for flags in "" wrong "stats" "dump $old --frames 5-1" "dump $old --where x" "stats $old --json" \
+for flags in "" wrong "stats" "dump $old --frames 5-1" "dump $old --where=" "stats $old --json" \
     "why $old 0:0 --frames 1" "dump $old --frames=" "dump $old --type=" "dump $old --where =1" \
-    "dump $old --frames 1 --frames 2" "stats $old --abandoned"; do
+    "dump $old --frames 1 --frames 2" "stats $old --abandoned" "diff - -"; do
     # shellcheck disable=SC2086
     exits 2 weft-trace $flags
     has err '^Examples'

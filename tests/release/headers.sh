@@ -16,6 +16,8 @@ for compiler in gcc clang-14; do
         [[ $header == *.hpp ]] || $compiler -std=c11 "${flags[@]}" -x c unit
         $compiler -std=c++17 -fno-exceptions -fno-rtti "${flags[@]}" -x c++ unit
     done
+    printf '#include <weft/%s.h>\n' weft jobs scene render rollback >unit
+    $compiler -std=c++14 "${flags[@]}" -x c++ unit
     $compiler -std=c11 "${flags[@]}" "$SOURCE"/examples/*.c
     $compiler -std=c++17 -fopenmp "${flags[@]}" "$SOURCE"/examples/*.cpp
 done

@@ -29,7 +29,7 @@ wrong_includes() {
         for file in "$1/$folder"/*.[ch]; do
             gcc -MM -MG -DWEFT_VALIDATE -x c "$file" | grep -oE "$1/[^ ]+" |
                 xargs realpath -m --relative-to="$1" | while read -r header; do
-                [[ $header =~ ^($folder/|[a-z]+/include/|${allowed[$folder]}) ]] ||
+                [[ $header =~ ^($folder/|[a-z]+/(include|seams)/|${allowed[$folder]}) ]] ||
                     echo "${file#"$1"/} includes $header"
             done
         done

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include <weft/render.h>
-#include <weft/text.h>
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>

@@ -4,9 +4,7 @@
 #include <stdatomic.h>
 #include <time.h>
 #include <weft/gl.h>
-#include <weft/observer.h>
 #include <weft/render.h>
-#include <weft/state.h>
 
 #include <GLFW/glfw3.h>
 

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <weft/input.h>
-#include <weft/observer.h>
-#include <weft/outlet.h>
 #include <weft/rollback.h>
 
 typedef struct Pad {

@@ -1,10 +1,7 @@
 // The subscriptions to an object's key go with the object, and come back with it.
 #include "rig.h"
 
-#include <weft/current.h>
-#include <weft/observer.h>
 #include <weft/scene.h>
-#include <weft/state.h>
 
 typedef struct Poke {
     weft_object target;

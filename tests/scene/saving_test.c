@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <weft/scene.h>
-#include <weft/state.h>
 
 static weft_scene *scene;
 static unsigned char scene_bytes[1 << 20], bus_bytes[1 << 16];

@@ -3,14 +3,8 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <weft/idle.h>
 #include <weft/jobs.h>
-#include <weft/outlet.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/release.h>
 #include <weft/scene.h>
-#include <weft/state.h>
 #include <weft/trace.h>
 
 // clang-format off

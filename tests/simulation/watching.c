@@ -1,7 +1,7 @@
 // Hashers and recorders are told of many events at a time. They must miss nothing by that.
 #include "game.h"
 
-#include <weft/witness.h>
+#include "../../bus/seams/witness.h"
 
 // With these, what was published may be delivered in another frame, or never.
 enum { ERRATIC = 1 << DISCARDS | 1 << FEW_WAVES | 1 << SWAPS | 1 << RESTORES };
@@ -40,6 +40,7 @@ static void add_event(Seen *seen, const weft_type *type, const void *payload, si
 }
 
 static void add_verdict(uint32_t index, bool cosmetic, weft_verdict verdict, void *seen) {
+    if (verdict == WEFT_ONLY_OUTLETS_) verdict = WEFT_IGNORED; // As an observer has it.
     if (!cosmetic && verdict != WEFT_HANDLED) ((Seen *)seen)->verdicts += mix(index + 1, verdict);
 }
 

@@ -2,9 +2,7 @@
 // fields for Gem, with only one for Ring, and in 1.1 with a reader that has no name.
 #pragma once
 
-#include <weft/delay.h>
 #include <weft/scene.h>
-#include <weft/state.h>
 
 typedef struct Gem {
     uint32_t value;

@@ -4,7 +4,6 @@
 
 #include <unistd.h>
 #include <weft/input.h>
-#include <weft/state.h>
 #include <weft/trace.h>
 
 enum { FRAMES = 300, KEYS = 3, PADS = 2, SETTLING_FRAMES = 3 };

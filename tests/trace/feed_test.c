@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <weft/input.h>
-#include <weft/outlet.h>
 #include <weft/scene.h>
 #include <weft/trace.h>
 

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <unistd.h>
 #include <weft/input.h>
-#include <weft/state.h>
 #include <weft/trace.h>
 
 typedef enum Way { BY_GATE, BY_MENU, BY_DISCARD, BY_TWO_DISCARDS, BY_DISCARD_IN_HANDLER, WAYS } Way;

@@ -3,7 +3,7 @@
 #include "../../trace/src/reader.h"
 
 #include <stdlib.h>
-#include <weft/text.h>
+#include <weft/weft.h>
 #include <zstd.h>
 
 void fuzz_states(const unsigned char *bytes, size_t size); // In fuzz_states.c.

@@ -1,8 +1,6 @@
 #include "rig.h"
 
-#include <weft/profile.h>
 #include <weft/scene.h>
-#include <weft/state.h>
 #include <weft/trace.h>
 
 typedef struct Blow {

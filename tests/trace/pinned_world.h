@@ -1,9 +1,7 @@
 // The game that the version 2 files in tests/data were made from.
 #pragma once
 
-#include <weft/reader.h>
 #include <weft/scene.h>
-#include <weft/state.h>
 #include <weft/trace.h>
 
 typedef struct Coin {

@@ -4,9 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/state.h>
 #include <weft/trace.h>
 
 typedef struct Move {

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <weft/release.h>
 #include <weft/trace.h>
 
 typedef struct Padded {

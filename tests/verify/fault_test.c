@@ -1,14 +1,8 @@
 #include "few_threads.h"
 #include "rig.h"
 
-#include <weft/outlet.h>
 #include <weft/pool.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/release.h>
 #include <weft/scene.h>
-#include <weft/spy.h>
-#include <weft/state.h>
 #include <weft/trace.h>
 
 // A call that fails must say why, and must have changed so little that it then works.

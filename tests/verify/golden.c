@@ -2,9 +2,7 @@
 // With RECORDING defined, it also records its last run there.
 #include <inttypes.h>
 #include <stdio.h>
-#include <weft/delay.h>
 #include <weft/jobs.h>
-#include <weft/outlet.h>
 #include <weft/scene.h>
 #ifdef RECORDING
 #include <weft/trace.h>

@@ -11,8 +11,6 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <weft/current.h>
-#include <weft/delay.h>
 
 static sem_t frozen, thawed;
 static atomic_bool stop;

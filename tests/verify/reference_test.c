@@ -8,13 +8,6 @@
 #include "rig.h"
 
 #include <unistd.h>
-#include <weft/current.h>
-#include <weft/delay.h>
-#include <weft/idle.h>
-#include <weft/profile.h>
-#include <weft/reader.h>
-#include <weft/release.h>
-#include <weft/state.h>
 
 static const RefType TYPES[] = {{"A", .batched = true},  {"B", .command = true},
                                 {"C", .keyed = true},    {"D", .batched = true},

@@ -2,8 +2,6 @@
 #include "../../bench/spikes.h"
 #include "rig.h"
 
-#include <weft/profile.h>
-
 // A scene keeps a slot for each object that it ever held at once, and its names keep spare chunks.
 enum { SCENE_KEEPS = 2 * 24 * SPIKE_OBJECTS + (512 << 10), NAME_CHUNK = 40 << 10 };
 

@@ -1,7 +1,6 @@
 #include "events.h"
 
 #include <weft/input.h>
-#include <weft/observer.h>
 
 WEFT_DEFINE(Setup, .fields = WEFT_FIELDS(Setup, seed, crowd));
 WEFT_DEFINE(Begin, .fields = WEFT_FIELDS(Begin, seed, crowd));

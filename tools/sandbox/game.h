@@ -6,14 +6,9 @@
 
 #include "events.h"
 
-#include <weft/current.h>
-#include <weft/delay.h>
 #include <weft/input.h>
 #include <weft/jobs.h>
-#include <weft/outlet.h>
 #include <weft/pool.h>
-#include <weft/reader.h>
-#include <weft/state.h>
 
 #define STEP_SECONDS (1.0 / 60)
 #define DISTRICT 480.0F // The arena is a square of districts, with a turret in each.

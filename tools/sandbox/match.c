@@ -1,6 +1,6 @@
 #include "match.h"
 
-#include <weft/observer.h>
+#include <weft/weft.h>
 
 // A replay finds these in the first frame's last run, so each run needs them.
 static void describe_run(const Game *game) {

@@ -1,7 +1,7 @@
 // The score, the pause menu, and what the bus did in this frame.
 #include "game.h"
 
-#include <weft/profile.h>
+#include <weft/weft.h>
 
 #define BRIGHT 0xf2f6ffffU
 #define DIM 0x9fb0d8ffU

@@ -4,7 +4,7 @@
 #include "painter.h"
 
 #include <stdio.h>
-#include <weft/profile.h>
+#include <weft/weft.h>
 
 bool play_headless(Session *session) {
     if (!session_begin(session)) return false;

@@ -7,8 +7,12 @@ int run_dump(const char *const *arguments, const Options *options) {
     for (Frame frame; !ferror(stdout) && source_next(source, &frame);) {
         for (Entry entry; weft_frame_next_event_(&frame, &entry);) {
             if (!passes_filters(&entry, options)) continue;
-            (options->json ? print_entry_json : print_entry)(&entry);
-            if (options->json) putchar('\n');
+            if (options->json) {
+                print_entry_json(&entry);
+                putchar('\n');
+            } else {
+                print_entry(stdout, &entry);
+            }
             any = true;
         }
     }

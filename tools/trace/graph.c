@@ -4,14 +4,13 @@
 
 #include <errno.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
-enum { MOST_LAID_OUT = 300 }; // Edges. Graphviz takes minutes for thousands, and nobody reads them.
+// Graphviz can take minutes for a tangle, which nobody could read. So it gets so many edges and
+// seconds, and after that fewer edges. Most of the time goes into curves.
+enum { MOST_LAID_OUT = 300, FEWER_LAID_OUT = 60, LAYOUT_SECONDS = 3, MOST_CURVED = 120 };
 
 typedef struct Edge {
     char from[12], to[12];
@@ -111,16 +110,19 @@ static void print_node(FILE *out, const Survey *survey, const char *node, json_t
 static bool print_graph(FILE *out, const Survey *survey, size_t most) {
     Edges edges = find_edges(survey);
     json_t *printed = json_object();
-    fputs("digraph flow {\n  rankdir=LR nodesep=0.22 ranksep=0.12\n"
+    size_t from_outside = 0;
+    fputs("digraph flow {\n  nodesep=0.14 ranksep=0.14 nslimit=4 nslimit1=4\n"
           "  node [shape=box style=filled fillcolor=\"#d8e6ff\" fontname=Courier fontsize=13]\n"
-          "  edge [fontname=Courier fontsize=11 arrowsize=0.7]\n",
+          "  edge [fontname=Courier fontsize=12 arrowsize=0.7]\n",
           out);
+    if (edges.count > MOST_CURVED && most > MOST_CURVED) fputs("  splines=line\n", out);
     for (size_t i = 0; i < edges.count && i < most; i++) {
         const Edge *edge = &edges.at[i];
         print_node(out, survey, edge->from, printed);
         print_node(out, survey, edge->to, printed);
         fprintf(out, "  %s -> %s [penwidth=%.1f", edge->from, edge->to,
                 1 + log10(1 + (double)edge->count) / 2);
+        if (edge->from[0] == 'o') fprintf(out, " minlen=%zu", 1 + from_outside++ % 8); // Staggered.
         if (edge->to[0] == 't') fprintf(out, " label=\" %" PRIu64 "\"", edge->count);
         fputs("]\n", out);
     }
@@ -136,30 +138,35 @@ static bool print_graph(FILE *out, const Survey *survey, size_t most) {
 }
 
 static bool run_dot(FILE *in, FILE *out) {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, fileno(in), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, fileno(out), STDOUT_FILENO);
-    pid_t child;
     int status = -1;
-    if (posix_spawnp(&child, "dot", &files, NULL, (char *[]){"dot", "-Tjson0", NULL}, environ) == 0)
-        waitpid(child, &status, 0);
-    posix_spawn_file_actions_destroy(&files);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(LAYOUT_SECONDS);
+        if (dup2(fileno(in), STDIN_FILENO) >= 0 && dup2(fileno(out), STDOUT_FILENO) >= 0)
+            execlp("dot", "dot", "-Tjson0", (char *)NULL);
+        _exit(1);
+    }
+    if (child > 0) waitpid(child, &status, 0);
     return status == 0;
 }
 
-json_t *graph_layout(const Survey *survey) {
+static json_t *lay_out(const Survey *survey, size_t most) {
     FILE *dot = tmpfile(), *laid_out = tmpfile();
     if (!dot || !laid_out) die("cannot make a temporary file: %s", strerror(errno));
-    bool whole = print_graph(dot, survey, MOST_LAID_OUT);
+    bool whole = print_graph(dot, survey, most);
     json_t *layout = NULL;
     if (fseek(dot, 0, SEEK_SET) == 0 && run_dot(dot, laid_out) && fseek(laid_out, 0, SEEK_SET) == 0)
         layout = json_loadf(laid_out, 0, NULL);
     fclose(dot);
     fclose(laid_out);
-    if (layout)
-        json_object_set_new(layout, "whole", json_boolean(whole));
-    else
+    if (layout) json_object_set_new(layout, "whole", json_boolean(whole));
+    return layout;
+}
+
+json_t *graph_layout(const Survey *survey) {
+    json_t *layout = lay_out(survey, MOST_LAID_OUT);
+    if (!layout) layout = lay_out(survey, FEWER_LAID_OUT);
+    if (!layout)
         fputs("weft-trace: warning: Graphviz's `dot` is missing or failed, so the page lists the "
               "flow without drawing it\n",
               stderr);

@@ -15,6 +15,7 @@ static const char *const USAGE =
     "comparison\n"
     "  graph FILE              which types cause which, as Graphviz DOT\n"
     "  export FILE             Chrome trace JSON, for Perfetto\n\n"
+    "A FILE of - is standard input, and a PAGE of - is standard output.\n\n"
     "Examples:\n"
     "  weft-trace view run.weft -o run.html\n"
     "  weft-trace dump run.weft --type Damage --frames 100-120 --where amount=15\n"
@@ -50,6 +51,8 @@ static const char *find_mistake(const struct Command *command, const char **word
     bool views = command->run == run_view;
     if (count != command->argument_count + 1 && !(views && count == 3))
         return "the wrong number of arguments";
+    if (count == 3 && command->run != run_why && !strcmp(words[1], "-") && !strcmp(words[2], "-"))
+        return "only one file can be standard input";
     if (views != (options->output != NULL))
         return views ? "view needs -o PAGE" : "only view takes -o";
     if (frames && frames[1]) return "give --frames only once";
@@ -62,7 +65,7 @@ static const char *find_mistake(const struct Command *command, const char **word
     for (const char **type = options->types; type && *type; type++)
         if (!**type) return "--type needs a name";
     for (const char **where = options->wheres; where && *where; where++)
-        if (!strchr(*where, '=') || **where == '=') return "--where takes FIELD=VALUE";
+        if (!**where || **where == '=') return "--where takes FIELD=VALUE, a type or a value";
     return NULL;
 }
 
@@ -79,6 +82,7 @@ int main(int argc, const char **argv) {
     json_set_alloc_funcs(allocate_or_die, free);
     static Options options = {.last_frame = UINT64_MAX};
     static const char **frames;
+    static int version;
     const struct poptOption table[] = {
         {"frames", 0, POPT_ARG_ARGV, &frames, 0, "only these frames", "N-M"},
         {"type", 0, POPT_ARG_ARGV, &options.types, 0, "only this type; repeat it for more", "NAME"},
@@ -88,6 +92,7 @@ int main(int argc, const char **argv) {
         {"json", 0, POPT_ARG_NONE, &options.json, 0, "dump JSON lines", NULL},
         {"abandoned", 0, POPT_ARG_NONE, &options.abandoned, 0,
          "dump the frames that a rewind abandoned too", NULL},
+        {"version", 0, POPT_ARG_NONE, &version, 0, "print the version", NULL},
         POPT_AUTOHELP POPT_TABLEEND};
     poptContext context = need(poptGetContext(NULL, argc, argv, table, 0));
     poptSetOtherOptionHelp(context, USAGE);
@@ -98,7 +103,10 @@ int main(int argc, const char **argv) {
         if (strcmp(words[0], COMMANDS[i].name) == 0) command = &COMMANDS[i];
     const char *mistake =
         code < -1 ? poptStrerror(code) : find_mistake(command, words, frames, &options);
-    if (mistake || !command) {
+    if (version && code == -1) {
+        printf("weft-trace %d.%d.%d\n", WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH);
+        status = 0;
+    } else if (mistake || !command) {
         fprintf(stderr, "weft-trace: %s%s%s\n", code < -1 ? poptBadOption(context, 0) : "",
                 code < -1 ? ": " : "", mistake);
         poptPrintHelp(context, stderr, 0);

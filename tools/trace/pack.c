@@ -1,9 +1,10 @@
 // Chooses what of a recording fits on a page, and packs it.
 //
 // Most of a large recording is a few busy types. So the quiet ones are kept in every frame, in up
-// to half of the room, and the rest of the room goes to one window of frames that have everything.
+// to half of the room, and all that they leave goes to one window of frames that have everything.
 #include "pack.h"
 
+#include "reruns.h"
 #include "survey.h"
 
 #include <stdlib.h>
@@ -11,9 +12,9 @@
 enum { ROOM = 32 << 20, MOST_COLUMNS = 1 << 15, TRACKS = 40 };
 
 // A column is these, as doubles, and then a count for each track. The last has all further types.
-enum { FIRST, LAST, LATE, DROPPED, CARRIED, ABANDONED, WHOLE, COUNTS };
+enum { LATE, DROPPED, CARRIED, RERUNS, GUESSES, WHOLE, COUNTS };
 
-/// Its payload follows. With `type` MOST_NUMBERS it starts a frame, whose number is the payload.
+/// Its payload follows. With `type` MOST_NUMBERS it starts a frame, whose place is the payload.
 typedef struct Head {
     uint16_t type, agent; // The latter is counted from one.
     uint8_t flags, cause_flags;
@@ -35,11 +36,16 @@ typedef struct Packer {
     uint64_t stride;      // Frames in a column.
     uint64_t window_room; // In bytes.
     bool window_closed;
-    json_t *gaps;
+    Reruns reruns;
+    size_t next_rerun;
+    uint64_t ended; // Frames.
+
+    // For the page; see About in page/run.js.
+    json_t *gaps, *stretches, *detailed, *too_large, *rerun_list;
 } Packer;
 
 static uint64_t cost(const TypeTotal *type) {
-    return type->bytes + type->events * 2 * sizeof(Head); // Each may have to start its frame.
+    return type->bytes + type->events * sizeof(Head);
 }
 
 static int by_cost(const void *left, const void *right) {
@@ -55,9 +61,10 @@ static uint64_t plan(Packer *packer, bool ranged) {
     qsort((void *)sorted, count, sizeof(void *), by_cost);
     packer->plans = need(calloc(count + 1, sizeof(Plan)));
     packer->planned = count;
-    uint64_t quiet = 0, busy = 0;
+    uint64_t quiet = 0, busy = 0, all = 0;
+    for (size_t i = 0; i < count; i++) all += cost(&types[i]);
     for (size_t i = 0; i < count; i++) {
-        bool everywhere = !ranged && quiet + cost(sorted[i]) <= ROOM / 2;
+        bool everywhere = !ranged && (all <= ROOM || quiet + cost(sorted[i]) <= ROOM / 2);
         size_t rank = count - 1 - i;
         packer->plans[sorted[i] - types] =
             (Plan){(uint16_t)(rank < TRACKS ? rank : TRACKS - 1), everywhere};
@@ -66,7 +73,7 @@ static uint64_t plan(Packer *packer, bool ranged) {
     free((void *)sorted);
     packer->width = COUNTS + (count < TRACKS ? count : TRACKS);
     packer->stride = packer->survey->frames / MOST_COLUMNS + 1;
-    packer->window_room = ranged ? ROOM : ROOM / 2;
+    packer->window_room = ROOM - quiet;
     return busy;
 }
 
@@ -101,9 +108,42 @@ static bool window_takes(Packer *packer, Frame frame, bool first) {
     for (Entry entry; !packer->window_closed && weft_frame_next_event_(&frame, &entry);)
         if (!packer->plans[type_of(packer, &frame, &entry)].everywhere)
             bytes += sizeof(Head) + entry.seen.size;
-    packer->window_closed |= bytes > (first ? 4 * (uint64_t)ROOM : packer->window_room);
+    if (bytes > 4 * (uint64_t)ROOM) {
+        json_array_append_new(packer->too_large, json_real((double)frame.header.number));
+        fprintf(stderr,
+                "weft-trace: warning: frame %" PRIu64 " is too large for a page; use `dump`\n",
+                frame.header.number);
+        return false;
+    }
+    packer->window_closed |= !first && bytes > packer->window_room;
     packer->window_room -= bytes < packer->window_room ? bytes : packer->window_room;
     return !packer->window_closed;
+}
+
+static void note_rerun(Packer *packer, double *column, uint64_t nth) {
+    uint64_t ended = packer->ended++;
+    if (packer->next_rerun == packer->reruns.frames.count) return;
+    const Rerun *rerun = &packer->reruns.frames.at[packer->next_rerun];
+    if (rerun->ended != ended) return;
+    packer->next_rerun++;
+    column[RERUNS] += (double)rerun->times;
+    column[GUESSES] += (double)json_array_size(rerun->guesses);
+    json_array_append_new(packer->rerun_list,
+                          json_pack("{sI sI sO*}", "at", (json_int_t)nth, "times",
+                                    (json_int_t)rerun->times, "guesses", rerun->guesses));
+}
+
+// Adds a frame to a list of stretches, in each of which both places and numbers rise by one.
+static void extend(json_t *stretches, uint64_t nth, uint64_t number) {
+    json_t *last = json_array_get(stretches, json_array_size(stretches) - 1);
+    json_int_t at = 0, count = 0;
+    double first = 0;
+    if (last) json_unpack(last, "{sI sf sI}", "at", &at, "number", &first, "count", &count);
+    if (last && (uint64_t)(at + count) == nth && first + (double)count == (double)number)
+        json_integer_set(json_object_get(last, "count"), count + 1);
+    else
+        json_array_append_new(stretches, json_pack("{sI sf si}", "at", (json_int_t)nth, "number",
+                                                   (double)number, "count", 1));
 }
 
 static void add_frame(Packer *packer, Frame frame, uint64_t nth, bool whole) {
@@ -112,11 +152,9 @@ static void add_frame(Packer *packer, Frame frame, uint64_t nth, bool whole) {
     bool opens = nth % packer->stride == 0, begun = false;
     if (opens) memset(list_add(columns, bytes), 0, bytes);
     double *column = (double *)(void *)(columns->at + columns->count - bytes);
-    column[LAST] = (double)frame.header.number;
-    if (opens) column[FIRST] = column[LAST];
     column[DROPPED] += (double)frame.header.dropped;
     column[CARRIED] += (double)frame.header.carried;
-    column[ABANDONED] += (double)frame.abandoned_before;
+    if (frame.header.ending == ENDS_FRAME) note_rerun(packer, column, nth);
     column[WHOLE] += whole;
     for (Entry entry; weft_frame_next_event_(&frame, &entry);) {
         int type = type_of(packer, &frame, &entry);
@@ -124,9 +162,8 @@ static void add_frame(Packer *packer, Frame frame, uint64_t nth, bool whole) {
         column[LATE] += entry.seen.origin == WEFT_FROM_LATE;
         if (!whole && !packer->plans[type].everywhere) continue;
         if (!begun)
-            add_row(&packer->packed.events,
-                    (Head){MOST_NUMBERS, .flags = whole, .size = 2 * sizeof(double)},
-                    (double[]){column[LAST], (double)nth});
+            add_row(&packer->packed.events, (Head){MOST_NUMBERS, .size = sizeof(double)},
+                    &(double){(double)nth});
         begun = true;
         add_event(packer, &frame, &entry, type);
     }
@@ -144,11 +181,12 @@ static json_t *describe(const Packer *packer, const Source *source) {
     json_t *types = json_array(), *agents = json_array(), *links = json_array();
     for (size_t i = 0; i < survey->types.count; i++) {
         const TypeTotal *type = &survey->types.at[i];
-        json_array_append_new(
-            types,
-            json_pack("{so sO sI sI si sb}", "name", name_json(type->name), "fields", type->fields,
-                      "events", (json_int_t)type->events, "unhandled", (json_int_t)type->unhandled,
-                      "track", packer->plans[i].track, "everywhere", packer->plans[i].everywhere));
+        json_array_append_new(types,
+                              json_pack("{so sO sI sI sI si sb}", "name", name_json(type->name),
+                                        "fields", type->fields, "events", (json_int_t)type->events,
+                                        "unhandled", (json_int_t)type->unhandled, "outlet",
+                                        (json_int_t)type->outlet, "track", packer->plans[i].track,
+                                        "everywhere", packer->plans[i].everywhere));
     }
     for (size_t i = 0; i < survey->agents.count; i++)
         json_array_append_new(agents,
@@ -161,50 +199,58 @@ static json_t *describe(const Packer *packer, const Source *source) {
     }
     const char *slash = strrchr(source->path, '/');
     return need(json_pack(
-        "{so sb sI sI sI so so so sO so?}", "name", name_json(slash ? slash + 1 : source->path),
-        "filtered", source->reader.chunks.filtered, "frames", (json_int_t)survey->frames, "stride",
-        (json_int_t)packer->stride, "width", (json_int_t)packer->width, "types", types, "agents",
-        agents, "links", links, "gaps", packer->gaps, "layout", graph_layout(survey)));
+        "{so sI sb sI sI sI sI so so so so so so so so so?}", "name",
+        name_json(slash ? slash + 1 : source->path), "version",
+        (json_int_t)source->reader.chunks.version, "filtered", source->reader.chunks.filtered,
+        "frames", (json_int_t)survey->frames, "abandoned", (json_int_t)packer->reruns.abandoned,
+        "stride", (json_int_t)packer->stride, "width", (json_int_t)packer->width, "types", types,
+        "agents", agents, "links", links, "gaps", packer->gaps, "stretches", packer->stretches,
+        "detailed", packer->detailed, "tooLarge", packer->too_large, "reruns", packer->rerun_list,
+        "layout", graph_layout(survey)));
 }
 
-Packed pack_run(const char *path, const Options *options, uint64_t difference) {
-    Source *source = source_open(path, &(Options){.last_frame = UINT64_MAX});
-    if (!source->reader.can_seek) die("%s: `view` needs a file that can seek", path);
-    Packer packer = {.survey = survey_take(source), .gaps = json_array()};
-    const uint64_t frames = packer.survey->frames;
-    uint64_t busy = plan(&packer, has_range(options));
-    uint64_t lead = packer.window_room / 4 / (busy / (frames + 1) + 1);
-    uint64_t start = difference == UINT64_MAX || difference < lead || busy <= packer.window_room
-                         ? 0
-                         : difference - lead;
-
-    weft_recording_seek_(&source->reader, FIRST_POSITION);
-    source->warned_to = UINT64_MAX;
+// `start` and `difference` count frames.
+static void add_frames(Packer *packer, Source *source, const Options *options, uint64_t start,
+                       uint64_t difference) {
+    uint64_t nth = 0, in_range = 0;
     source->troubles = json_array();
-    uint64_t nth = 0, first = 0, last = 0, taken = 0;
-    for (Frame frame; source_next(source, &frame) && nth < frames; nth++) {
-        note_gaps(&packer, source->troubles, nth);
-        survey_begin_frame(packer.survey);
+    for (Frame frame; source_next(source, &frame) && nth < packer->survey->frames; nth++) {
+        note_gaps(packer, source->troubles, nth);
+        survey_begin_frame(packer->survey);
         uint64_t number = frame.header.number;
-        if (nth == difference) packer.window_closed = false;
-        bool whole = nth >= start && number >= options->first_frame &&
-                     number <= options->last_frame &&
-                     window_takes(&packer, frame, !taken || nth == difference);
-        if (whole && !taken++) first = number;
-        if (whole) last = number;
-        add_frame(&packer, frame, nth, whole);
+        bool wanted = number >= options->first_frame && number <= options->last_frame,
+             first = !json_array_size(packer->detailed) || nth == difference;
+        if (nth == difference) packer->window_closed = false;
+        bool whole = wanted && nth >= start && window_takes(packer, frame, first);
+        in_range += wanted;
+        extend(packer->stretches, nth, number);
+        if (whole) extend(packer->detailed, nth, number);
+        add_frame(packer, frame, nth, whole);
     }
-    note_gaps(&packer, source->troubles, nth);
-    if (!taken && has_range(options))
-        fprintf(stderr, "weft-trace: warning: %s has no frame in the range of --frames\n", path);
-    packer.packed.about = describe(&packer, source);
-    json_object_set_new(packer.packed.about, "window",
-                        taken ? json_pack("[ff]", (double)first, (double)last) : json_null());
-    json_object_set_new(packer.packed.about, "whole", json_boolean(taken == frames));
+    note_gaps(packer, source->troubles, nth);
     json_decref(source->troubles);
-    json_decref(packer.gaps);
+    if (!in_range && has_range(options))
+        fprintf(stderr, "weft-trace: warning: %s has no frame in the range of --frames\n",
+                source->path);
+}
+
+Packed pack_run(Source *source, const Options *options, uint64_t difference) {
+    Packer packer = {.survey = survey_take(source),
+                     .gaps = json_array(),
+                     .stretches = json_array(),
+                     .detailed = json_array(),
+                     .too_large = json_array(),
+                     .rerun_list = json_array()};
+    uint64_t busy = plan(&packer, has_range(options));
+    uint64_t lead = packer.window_room / 4 / (busy / (packer.survey->frames + 1) + 1);
+    bool from_first = difference == UINT64_MAX || difference < lead || busy <= packer.window_room;
+    source_start_over(source);
+    packer.reruns = reruns_find(source);
+    add_frames(&packer, source, options, from_first ? 0 : difference - lead, difference);
+    packer.packed.about = describe(&packer, source);
+    json_object_set_new(packer.packed.about, "ranged", json_boolean(has_range(options)));
+    reruns_free(&packer.reruns);
     free(packer.plans);
     survey_free(packer.survey);
-    packer.packed.status = source_close(source, 0);
     return packer.packed;
 }

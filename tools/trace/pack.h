@@ -9,9 +9,9 @@ typedef struct Packed {
     json_t *about;
     Bytes columns; // The timeline.
     Bytes events;
-    int status;
 } Packed;
 
-/// Reads a recording twice. All events are kept of the options' frames, for as many as fit; or if
-/// there is a `difference`, of those around that. It is a count of frames, or UINT64_MAX.
-Packed pack_run(const char *path, const Options *options, uint64_t difference);
+/// Reads a recording from its start, twice or with rewinds three times. All events are kept of the
+/// options' frames, for as many as fit; or if there is a `difference`, of those around that. It is
+/// a count of frames, or UINT64_MAX.
+Packed pack_run(Source *source, const Options *options, uint64_t difference);

@@ -47,8 +47,14 @@ typedef struct Source {
     Reader reader;
 } Source;
 
-/// Exits if the file is no recording.
+/// A `path` of "-" is standard input. Exits if the file is no recording.
 Source *source_open(const char *path, const Options *options);
+
+/// source_open for a command that reads it twice. Exits if it is a pipe.
+Source *source_open_to_reread(const char *path, const char *command);
+
+/// Goes back to the start, and does not warn again.
+void source_start_over(Source *source);
 
 /// The next frame within the options' range. Reports on standard error whatever it passes over.
 bool source_next(Source *source, Frame *frame);
@@ -79,14 +85,12 @@ void *list_room(void *items, size_t *capacity, size_t count, size_t item_bytes);
 // In where.c: whether an event passes the options' --type and --where.
 bool passes_filters(const Entry *entry, const Options *options);
 
-// In diff.c: how two events differ, or NULL. Either may be NULL. The sentence may end in a field.
-const char *how_events_differ(const Entry *a, const Entry *b, const weft_field **field);
-
 // In show.c.
 
-/// The text lives until the next call.
+/// The text of these two lives until the next call.
+const char *payload_text(const Entry *entry);
 const char *field_text(const Entry *entry, const weft_field *field);
-void print_entry(const Entry *entry);
+void print_entry(FILE *out, const Entry *entry);
 void print_entry_json(const Entry *entry);
 void print_name_json(const char *name);
 json_t *name_json(const char *name);

@@ -3,10 +3,10 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <weft/text.h>
+#include <weft/weft.h>
 
 static const char *const ORIGINS[] = {"frame", "outside", "late", "carried", "delayed", "sent"};
-static const char *const VERDICTS[] = {"unhandled", "handled", "consumed"};
+static const char *const VERDICTS[] = {"unhandled", "handled", "consumed", "outlet"};
 
 static char *text_of(const weft_type *type, const Entry *entry) {
     static char *text;
@@ -15,6 +15,10 @@ static char *text_of(const weft_type *type, const Entry *entry) {
                                                     text, capacity)) >= capacity;)
         text = need(realloc(text, capacity = 2 * length + 1));
     return text;
+}
+
+const char *payload_text(const Entry *entry) {
+    return text_of(entry->seen.type, entry);
 }
 
 const char *field_text(const Entry *entry, const weft_field *field) {
@@ -26,16 +30,16 @@ const char *field_text(const Entry *entry, const weft_field *field) {
     return text + quote;
 }
 
-void print_entry(const Entry *entry) {
+void print_entry(FILE *out, const Entry *entry) {
     const weft_observation *seen = &entry->seen;
-    printf(ID_FORMAT " %s  wave %" PRIu32 ", %s, %s", ID_PARTS(*seen), text_of(seen->type, entry),
-           seen->wave, ORIGINS[seen->origin], VERDICTS[seen->verdict]);
+    fprintf(out, ID_FORMAT " %s  wave %" PRIu32 ", %s, %s", ID_PARTS(*seen), payload_text(entry),
+            seen->wave, ORIGINS[seen->origin], VERDICTS[seen->verdict]);
     char name[PRINTABLE_BYTES];
-    if (entry->publisher) printf(", from %s", weft_printable_(entry->publisher, name));
+    if (entry->publisher) fprintf(out, ", from %s", weft_printable_(entry->publisher, name));
     if (seen->cause.known)
-        printf(", caused by %s" ID_FORMAT, seen->cause.batch ? "the batch at " : "",
-               ID_PARTS(seen->cause));
-    puts(entry->abandoned ? ", abandoned" : "");
+        fprintf(out, ", caused by %s" ID_FORMAT, seen->cause.batch ? "the batch at " : "",
+                ID_PARTS(seen->cause));
+    fputs(entry->abandoned ? ", abandoned\n" : "\n", out);
 }
 
 // JSON holds only UTF-8, so other bytes are written as the escapes of the text form.

@@ -46,11 +46,15 @@ void *list_room(void *items, size_t *capacity, size_t count, size_t item_bytes) 
     return need(realloc(items, *capacity * item_bytes));
 }
 
-Source *source_open(const char *path, const Options *options) {
+static Source *open_source(const char *path, const Options *options, const char *rereader) {
     Source *source = need(calloc(1, sizeof *source));
-    source->path = path;
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    source->path = path = file == stdin ? "standard input" : path;
+    if (file && rereader && ftello(file) < 0)
+        die("`%s` reads its recording twice, and %s is a pipe; save it to a file first", rereader,
+            path);
     source->reader.with_abandoned = options->abandoned;
-    if (weft_recording_open_(&source->reader, fopen(path, "rb")) != WEFT_OK)
+    if (weft_recording_open_(&source->reader, file) != WEFT_OK)
         die("%s: %s", path, source->reader.chunks.message);
     source->reader.chunks.least_wanted = options->first_frame;
     source->reader.chunks.most_wanted = options->last_frame;
@@ -58,6 +62,21 @@ Source *source_open(const char *path, const Options *options) {
     if (fstat(fileno(source->reader.chunks.file), &status) == 0)
         source->bytes = (uint64_t)status.st_size;
     return source;
+}
+
+Source *source_open(const char *path, const Options *options) {
+    return open_source(path, options, NULL);
+}
+
+Source *source_open_to_reread(const char *path, const char *command) {
+    return open_source(path, &(Options){.last_frame = UINT64_MAX}, command);
+}
+
+void source_start_over(Source *source) {
+    if (source->reader.chunks.offset > source->warned_to)
+        source->warned_to = source->reader.chunks.offset;
+    if (!weft_recording_seek_(&source->reader, FIRST_POSITION))
+        die("%s: cannot read it again", source->path);
 }
 
 bool source_next(Source *source, Frame *frame) {

@@ -7,7 +7,7 @@ enum { BUSIEST = 5 };
 
 typedef struct Total {
     char name[WEFT_MAX_NAME_BYTES + 1]; // First, so that totals compare as strings.
-    uint64_t events, bytes, unhandled, late;
+    uint64_t events, bytes, unhandled, outlet, late;
 } Total;
 
 typedef struct Stats {
@@ -41,6 +41,7 @@ static void count(Total *total, const Entry *entry) {
     total->events++;
     total->bytes += entry->seen.size;
     total->unhandled += entry->seen.verdict == WEFT_IGNORED;
+    total->outlet += entry->seen.verdict == WEFT_ONLY_OUTLETS_;
     total->late += entry->seen.origin == WEFT_FROM_LATE;
 }
 
@@ -70,8 +71,8 @@ static int by_events(const void *left, const void *right) {
 }
 
 static void print_total(const Total *total, const char *name) {
-    printf("%12" PRIu64 " %14" PRIu64 " %10" PRIu64 " %8" PRIu64 "  %s\n", total->events,
-           total->bytes, total->unhandled, total->late, name);
+    printf("%12" PRIu64 " %14" PRIu64 " %10" PRIu64 " %10" PRIu64 " %8" PRIu64 "  %s\n",
+           total->events, total->bytes, total->unhandled, total->outlet, total->late, name);
 }
 
 int run_stats(const char *const *arguments, const Options *options) {
@@ -85,7 +86,7 @@ int run_stats(const char *const *arguments, const Options *options) {
     printf("%" PRIu64 " dropped, %" PRIu64 " carried, %" PRIu64 " coalesced, %" PRIu64
            " discarded\n\n",
            stats.dropped, stats.carried, stats.coalesced, stats.discarded);
-    printf("%12s %14s %10s %8s  type\n", "events", "bytes", "unhandled", "late");
+    printf("%12s %14s %10s %10s %8s  type\n", "events", "bytes", "unhandled", "to outlets", "late");
     qsort(stats.types, stats.type_count, sizeof *stats.types, by_events);
     char name[PRINTABLE_BYTES];
     for (size_t i = 0; i < stats.type_count; i++)

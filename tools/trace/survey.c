@@ -122,6 +122,7 @@ Survey *survey_take(Source *source) {
             total->events++;
             total->bytes += entry.seen.size;
             total->unhandled += entry.seen.verdict == WEFT_IGNORED;
+            total->outlet += entry.seen.verdict == WEFT_ONLY_OUTLETS_;
             count_link(survey,
                        (Link){source_of(&types, &entry.seen), survey_agent(survey, &frame, &entry),
                               type, 0},

@@ -9,7 +9,7 @@ enum { MOST_NUMBERS = UINT16_MAX, NONE = -1, FROM_FRAME = -2, FROM_OUTSIDE = -3 
 typedef struct TypeTotal {
     char name[WEFT_MAX_NAME_BYTES + 1];
     json_t *fields;
-    uint64_t events, bytes, unhandled;
+    uint64_t events, bytes, unhandled, outlet;
 } TypeTotal;
 
 /// A handler or a job.

@@ -1,4 +1,5 @@
 // `--where`: compares a field with what a person typed, by value and not by spelling.
+// page/filter.js does the same in the viewer, and a test holds the two together.
 #include "program.h"
 
 #include <errno.h>
@@ -52,13 +53,28 @@ static bool field_holds(const Entry *entry, const weft_field *field, const char 
     return !value[strspn(value, "] \t")];
 }
 
-// `where` is FIELD=VALUE.
-static bool holds(const Entry *entry, const char *where) {
-    size_t length = strcspn(where, "=");
+static bool has_value(const Entry *entry, const char *word) {
     for (const weft_field *field = entry->seen.type->fields; field && field->name; field++)
-        if (strlen(field->name) == length && memcmp(field->name, where, length) == 0)
-            return field_holds(entry, field, where + length + 1);
+        if (field->kind == WEFT_TEXT ? strcasestr(field_text(entry, field), word) != NULL
+                                     : field_holds(entry, field, word))
+            return true;
     return false;
+}
+
+static bool holds(const Entry *entry, const char *where) {
+    const weft_type *type = entry->seen.type;
+    size_t length = strcspn(where, "=");
+    if (!where[length]) return strcasecmp(where, type->name) == 0 || has_value(entry, where);
+    const char *value = where + length + 1;
+    const weft_field *key = NULL;
+    for (const weft_field *field = type->fields; field && field->name; field++) {
+        if (strlen(field->name) == length && memcmp(field->name, where, length) == 0)
+            return field_holds(entry, field, value);
+        if (type->key.size && field->offset == type->key.offset && field->size == type->key.size)
+            key = field;
+    }
+    if (word_is(where, length, "key")) return key && field_holds(entry, key, value);
+    return word_is(where, length, "type") && strcasecmp(value, type->name) == 0;
 }
 
 bool passes_filters(const Entry *entry, const Options *options) {

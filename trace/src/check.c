@@ -3,7 +3,6 @@
 #include "replay.h"
 
 #include <inttypes.h>
-#include <weft/text.h>
 
 static const char *show(const Entry *entry, char text[400]) {
     if (!entry) return "nothing more";

@@ -2,7 +2,6 @@
 #include "compare.h"
 
 #include <ctype.h>
-#include <weft/text.h>
 
 // C++17 gives a member a number in place of its name, and that stands for any.
 static bool has_number(const char *name) {

@@ -1,7 +1,5 @@
 #include "encoder.h"
 
-#include <weft/state.h>
-
 enum {
     EVENT_BYTES = 64,      // At most, without the payload.
     PIECE_BYTES = 1 << 20, // A frame is cut when it has grown so large.

@@ -7,8 +7,6 @@
 // that the game leaves out are made up for, and any that it adds admit only live events.
 #include "replay.h"
 
-#include <weft/release.h>
-
 // What a recording cannot give, or what the application must hear even during a replay, such as a
 // close. The simulation hears of neither.
 static bool is_live(const weft_replay *replay, const weft_type *type) {

@@ -4,8 +4,8 @@
 #include "../../bus/src/base/stream.h"
 #include "../include/weft/trace.h"
 
+#include "../../bus/seams/witness.h"
 #include <assert.h>
-#include <weft/witness.h>
 #include <xxhash.h>
 
 #define FILE_MAGIC "WEFTRACE"

@@ -1,6 +1,7 @@
 // How a hasher, a recorder or a replay begins and ends. Each starts with a Life.
 #pragma once
 
+#include "../../bus/seams/library.h"
 #include "format.h"
 
 typedef struct Life {

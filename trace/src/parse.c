@@ -102,7 +102,7 @@ static void read_event(Frame *frame, weft_observation *seen, uint32_t type) {
         seen->cause.batch = kind & CAUSE_BATCH;
         seen->cause.cosmetic = kind & CAUSE_COSMETIC;
     }
-    if (seen->origin > WEFT_FROM_SENT || seen->verdict > WEFT_CONSUMED) spoil(stream);
+    if (seen->origin > WEFT_FROM_SENT) spoil(stream);
     read_payload(frame, seen, type, flags & EVENT_SIZE);
 }
 

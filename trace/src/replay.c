@@ -2,9 +2,9 @@
 #include "replay.h"
 
 #include "../../port/thread.h"
+#include "../seams/peek.h"
 
 #include <inttypes.h>
-#include <weft/state.h>
 
 enum { NOTE_KEY = 1, CHECKPOINT_ALIGNMENT = 16 };
 

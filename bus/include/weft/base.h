@@ -8,8 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WEFT_VERSION_MAJOR 1
-#define WEFT_VERSION_MINOR 1
+#define WEFT_VERSION_MAJOR 2
+#define WEFT_VERSION_MINOR 0
 #define WEFT_VERSION_PATCH 0
 #define WEFT_VERSION (WEFT_VERSION_MAJOR * 10000 + WEFT_VERSION_MINOR * 100 + WEFT_VERSION_PATCH)
 
@@ -82,6 +82,12 @@
 #else
 #define WEFT_BEGIN_CPP_ namespace weft {
 #define WEFT_END_CPP_ }
+#endif
+
+// An older C++ gets the C functions, and none of the templates.
+#if defined(__cplusplus) && \
+    (__cplusplus >= 201703L || (defined(_MSVC_LANG) && _MSVC_LANG >= 201703L))
+#define WEFT_CPP17_
 #endif
 
 #define WEFT_INLINE_ static WEFT_ALWAYS_INLINE_
@@ -176,7 +182,8 @@ typedef struct weft_thread_hooks {
 typedef struct weft_bus weft_bus;
 
 /// A timeout that never runs out.
-#define WEFT_FOREVER UINT64_MAX
+WEFT_UNUSED_ static const uint64_t WEFT_FOREVER = UINT64_MAX; // For generators of bindings.
+#define WEFT_FOREVER ((uint64_t)UINT64_MAX)
 
 // Macros take the type and its designators as one list, because C11 wants an argument for `...`.
 #define WEFT_FIRST_(...) WEFT_PICK_FIRST_(__VA_ARGS__, ~)

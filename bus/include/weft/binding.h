@@ -3,7 +3,7 @@
 #ifndef WEFT_BINDING_H
 #define WEFT_BINDING_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

@@ -8,7 +8,7 @@
 #ifndef WEFT_CURRENT_H
 #define WEFT_CURRENT_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

@@ -6,7 +6,7 @@
 #ifndef WEFT_DELAY_H
 #define WEFT_DELAY_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 
@@ -41,15 +41,9 @@ WEFT_API weft_result weft_cancel(weft_writer *writer, uint64_t tag);
 /// weft_repeat(writer, when, T, designators...) is weft_writer_repeat for a declared type.
 #define weft_repeat(writer, when, ...) weft_writer_repeat(writer, when, WEFT_EVENT_(__VA_ARGS__))
 
-WEFT_INLINE_ weft_when weft_in_seconds(double seconds, uint64_t tag) {
-    weft_when when = {seconds, 0, tag};
-    return when;
-}
-
-WEFT_INLINE_ weft_when weft_in_frames(uint64_t frames, uint64_t tag) {
-    weft_when when = {0, frames, tag};
-    return when;
-}
+/// Make a weft_when. Thread: any.
+WEFT_API weft_when weft_in_seconds(double seconds, uint64_t tag);
+WEFT_API weft_when weft_in_frames(uint64_t frames, uint64_t tag);
 
 WEFT_END_C
 #endif

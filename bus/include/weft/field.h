@@ -84,7 +84,7 @@ WEFT_API size_t weft_field_bytes(const weft_field *field, const void *payload, s
     }
 
 /// A value for weft_type's `key`.
-#ifdef __cplusplus
+#ifdef WEFT_CPP17_
 #define WEFT_KEY(T, member, space) WEFT_KEY_(WEFT_NAMED_(T), member, space)
 #define WEFT_NAMED_(T) decltype(::weft::detail::any<WEFT_BARE_(T)>())
 #else
@@ -109,29 +109,6 @@ typedef struct weft_members_ {
 
 // The entry that ends a list has the second as its size if the list is known to forget a member.
 enum { WEFT_MAX_NESTING_ = 8, WEFT_FORGETS_ = 0x7ffffff0 };
-
-struct weft_type;
-
-// A walk over a type's fields, with the members of its structs in their place.
-typedef struct weft_field_walk_ {
-    struct {
-        const weft_field *at;
-        uint32_t offset, item, name_bytes;
-    } levels[WEFT_MAX_NESTING_ + 1];
-    uint32_t depth;
-    bool forgets; // Whether a list has ended so.
-    weft_field field, tail;
-    char name[160];
-} weft_field_walk_;
-
-// Each gives a field that lives until the next, or NULL at the end. What is nested too deep or
-// malformed comes with an unknown kind, and a name that is too long is cut, but stays too long.
-WEFT_API const weft_field *weft_fields_first_(weft_field_walk_ *walk, const struct weft_type *type);
-WEFT_API const weft_field *weft_fields_next_(weft_field_walk_ *walk);
-
-#define WEFT_FOR_FIELDS_(field, walk, type)                               \
-    for (const weft_field *field = weft_fields_first_(walk, type); field; \
-         (field) = weft_fields_next_(walk))
 
 // Whether a struct's list accounts for every member, as far as its size tells.
 WEFT_API bool weft_struct_is_described_(const weft_field *list, size_t size, size_t alignment);
@@ -160,8 +137,11 @@ WEFT_API bool weft_struct_is_described_(const weft_field *list, size_t size, siz
 
 WEFT_END_C
 
-#ifdef __cplusplus
+#if defined(WEFT_CPP17_)
 #include "cpp/field.hpp"
+#elif defined(__cplusplus)
+#define WEFT_FIELDS(...) a_list_of_fields_needs_c_or_cpp17
+#define WEFT_DESCRIBE(...) static_assert(true, "")
 #else
 
 #define WEFT_FIELDS(T, ...) ((const weft_field[])WEFT_WHOLE_LIST_(T, __VA_ARGS__))
@@ -220,15 +200,21 @@ WEFT_END_C
 #define WEFT_MEMBERS_OF_(T, Struct, member) _Generic(&((T *)0)->member, \
     Struct *: Struct##_weft_members.link, Struct (*)[]: Struct##_weft_members.link)
 #define WEFT_EACH_KIND_(X) \
-    X(bool, WEFT_BOOL) X(char, WEFT_TEXT) X(float, WEFT_F32) X(double, WEFT_F64) \
+    X(bool, WEFT_BOOL) X(float, WEFT_F32) X(double, WEFT_F64) \
     X(signed char, WEFT_I8) X(short, WEFT_I16) X(int, WEFT_I32) X(long long, WEFT_I64) \
     X(unsigned char, WEFT_U8) X(unsigned short, WEFT_U16) X(unsigned, WEFT_U32) \
     X(unsigned long long, WEFT_U64) X(long, sizeof(long) == 8 ? WEFT_I64 : WEFT_I32) \
     X(unsigned long, sizeof(long) == 8 ? WEFT_U64 : WEFT_U32)
 #define WEFT_KIND_CASE_(C, kind) , C *: (kind), C (*)[]: (kind)
-#define WEFT_KIND_(T, member) _Generic(&((T *)0)->member WEFT_EACH_KIND_(WEFT_KIND_CASE_))
-#define WEFT_REST_KIND_(T, member) \
-    _Generic(&((T *)0)->member WEFT_EACH_KIND_(WEFT_KIND_CASE_), default: WEFT_U8)
+#define WEFT_KIND_OR_(T, member, other) _Generic(&((T *)0)->member WEFT_KIND_CASE_(char, WEFT_TEXT), \
+    default: _Generic(&((T *)0)->member WEFT_EACH_KIND_(WEFT_KIND_CASE_), default: (other)))
+#define WEFT_REST_KIND_(T, member) WEFT_KIND_OR_(T, member, WEFT_U8)
+#if defined(_MSC_VER) // Before 17.14, it refuses `char` and `signed char` in one list.
+#define WEFT_KIND_(T, member) WEFT_KIND_OR_(T, member, (weft_kind)0)
+#else
+#define WEFT_KIND_(T, member) \
+    _Generic(&((T *)0)->member WEFT_KIND_CASE_(char, WEFT_TEXT) WEFT_EACH_KIND_(WEFT_KIND_CASE_))
+#endif
 // clang-format on
 
 #endif

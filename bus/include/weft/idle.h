@@ -13,7 +13,7 @@
 #ifndef WEFT_IDLE_H
 #define WEFT_IDLE_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

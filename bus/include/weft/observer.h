@@ -87,20 +87,5 @@ WEFT_API void weft_bus_set_gate(weft_bus *bus, weft_gate *gate, void *user);
 /// already, and so admits only those that are cosmetic. Thread: any.
 WEFT_API weft_writer weft_writer_feed(weft_bus *bus);
 
-// What has become of an event. Live ones are from outside, and not from a replay.
-enum { WEFT_LIVE_ = 1, WEFT_GATED_ = 2, WEFT_DISCARDED_ = 4 };
-
-// For a library that stands between the devices and the game. Its functions may post and feed.
-typedef struct weft_porter_ {
-    // Gets each live event in order, before any gate, and may fill it in. Gets an event again, or
-    // any other, when a gate or a discard is about to drop it. It may be NULL, as may the next.
-    void (*hear)(weft_event *event, unsigned fate, void *user);
-    // Before each of the game's dispatches that lets live events come to the gate.
-    void (*prompt)(bool replaying, void *user);
-} weft_porter_;
-
-WEFT_API weft_result weft_bus_add_porter_(weft_bus *bus, const weft_porter_ *porter, void *user,
-                                          const void *owner);
-
 WEFT_END_C
 #endif

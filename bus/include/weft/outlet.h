@@ -10,7 +10,7 @@
 #ifndef WEFT_OUTLET_H
 #define WEFT_OUTLET_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

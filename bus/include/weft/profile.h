@@ -2,7 +2,7 @@
 #ifndef WEFT_PROFILE_H
 #define WEFT_PROFILE_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

@@ -8,7 +8,7 @@
 #ifndef WEFT_READER_H
 #define WEFT_READER_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 
@@ -65,9 +65,7 @@ WEFT_API uint64_t weft_reader_cause(const weft_reader *reader, size_t nth);
 WEFT_API uint64_t weft_writer_blame(weft_writer *writer, uint64_t cause);
 
 /// The part that a key belongs to. This function is the same in every release. Thread: any.
-WEFT_INLINE_ uint32_t weft_key_part(uint64_t key, uint32_t parts) {
-    return (uint32_t)((key * UINT64_C(0x9e3779b97f4a7c15) >> 32) * parts >> 32);
-}
+WEFT_API uint32_t weft_key_part(uint64_t key, uint32_t parts);
 
 WEFT_END_C
 #endif

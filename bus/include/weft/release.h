@@ -6,7 +6,7 @@
 #ifndef WEFT_RELEASE_H
 #define WEFT_RELEASE_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

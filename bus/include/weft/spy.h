@@ -4,7 +4,7 @@
 #ifndef WEFT_SPY_H
 #define WEFT_SPY_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_STATE_H
 #define WEFT_STATE_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 
@@ -38,9 +38,6 @@ WEFT_API weft_result weft_bus_rewind(weft_bus *bus, const void *buffer, size_t s
 /// Whether a rewind has abandoned an earlier run of the current frame.
 /// Thread: the bus thread, or work that it joins.
 WEFT_API bool weft_bus_is_resimulating(const weft_bus *bus);
-
-// Makes the frames from here on new ones.
-WEFT_API void weft_bus_forget_future_(weft_bus *bus);
 
 WEFT_END_C
 #endif

@@ -157,16 +157,6 @@ WEFT_API weft_result weft_bus_listen_as_(weft_bus *bus, const weft_type *type,
                                          const struct weft_loops_ *loops, const char *name,
                                          weft_subscription_desc *desc);
 
-// Whether anything subscribes to this very key.
-WEFT_API bool weft_bus_has_key_listener_(const weft_bus *bus, const weft_type *type, uint64_t key);
-
-// For a scene that has been saved. The first silences the subscriptions to a key, which end after
-// 256 new frames. The second brings them back, or else makes sure that nothing does. The third ends
-// all that `by` has silenced.
-WEFT_API void weft_bus_suspend_key_(weft_bus *bus, const char *space, uint64_t key, const void *by);
-WEFT_API void weft_bus_resume_key_(weft_bus *bus, const char *space, uint64_t key, bool resumes);
-WEFT_API void weft_bus_end_suspended_(weft_bus *bus, const void *by);
-
 // weft_bus_send for a payload that is built in place.
 WEFT_API weft_sent weft_bus_send_built_(weft_bus *bus, const weft_type *type, size_t size,
                                         weft_builder_ *build, void *from);

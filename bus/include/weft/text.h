@@ -4,7 +4,7 @@
 #ifndef WEFT_TEXT_H
 #define WEFT_TEXT_H
 
-#include "weft.h"
+#include "bus.h"
 
 WEFT_BEGIN_C
 

@@ -24,8 +24,11 @@ enum {
     WEFT_CATEGORY_MOUSE_BUTTON = 1 << 4,
     WEFT_CATEGORY_GAMEPAD = 1 << 5,
     WEFT_CATEGORY_OBJECT = 1 << 6,
+    WEFT_CATEGORY_FIRST_USER = 1 << 8,
 };
-#define WEFT_CATEGORY_USER(n) (UINT64_C(256) << (n))
+#define WEFT_CATEGORY_USER(n) ((uint64_t)WEFT_CATEGORY_FIRST_USER << (n))
+
+struct weft_type;
 
 // Shows `visit` what follows the struct of a payload: values of the bus's types, and with a NULL
 // type plain bytes. Of those, only the ones that `count` are hashed.
@@ -54,6 +57,7 @@ typedef struct weft_type {
     bool addressed_;             ///< Set if a loaded event must find the receiver of its key.
     bool for_outlets_;           ///< Set if outlets need the live events, even during a replay.
     bool found_names_;           ///< Set if the names of its fields are no part of its layout.
+    uint32_t twin_;              ///< Set in C++: how many other types have its name and layout.
     weft_kind tail_;             ///< Set in C++: what follows the struct.
     weft_rest_walk_ *walk_rest_; ///< Set if what follows the struct holds other payloads.
     const weft_field *(*find_fields_)(void);         ///< Set in C++, in place of `fields`.
@@ -132,46 +136,6 @@ WEFT_API bool weft_event_in(const weft_bus *bus, const weft_event *event, uint64
 #else
 #define weft_payload_unchecked(event, T) weft_payload(event, T)
 #endif
-
-// Keeps a registered type from being taken off the bus, and says why in static words. A call with
-// NULL undoes one such.
-WEFT_API void weft_bus_need_type_(weft_bus *bus, const weft_type *type, const char *why);
-
-// A walk over all that a payload holds: each field, and then any tail that no field covers.
-typedef struct weft_values_ {
-    const weft_field *field; // NULL for such a tail.
-    const unsigned char *bytes;
-    size_t size;
-    const unsigned char *payload;
-    size_t payload_size, covered;
-    weft_field_walk_ fields;
-} weft_values_;
-
-// Both return false at the end.
-WEFT_API bool weft_values_first_(weft_values_ *at, const weft_type *type, const void *payload,
-                                 size_t size);
-WEFT_API bool weft_values_next_(weft_values_ *at);
-
-#define WEFT_FOR_VALUES_(at, type, payload, size)                                   \
-    for (bool weft_more_ = weft_values_first_(at, type, payload, size); weft_more_; \
-         weft_more_ = weft_values_next_(at))
-
-// What a save knows the layout of a bus's copy of a type by, and whether that has a saved layout,
-// or had it before it gained fields.
-WEFT_API uint64_t weft_type_fingerprint_(const weft_type *type);
-WEFT_API bool weft_type_matches_(const weft_type *type, uint64_t fingerprint);
-
-// Whether the fields of a valid descriptor account for every member.
-WEFT_API bool weft_type_is_described_(const weft_type *type);
-
-// Fails `call` with WEFT_UNDESCRIBED unless they do so for this payload, or the type is cosmetic.
-// `type` is the bus's copy. Thread: the bus thread.
-WEFT_API weft_result weft_bus_check_described_(weft_bus *bus, const weft_type *type,
-                                               const void *payload, size_t size, const char *call);
-
-// A hash of a payload's values and its type's name. `type` is the bus's copy. Thread: as above.
-WEFT_API uint64_t weft_bus_digest_(const weft_bus *bus, const weft_type *type, const void *payload,
-                                   size_t size);
 
 // Gives a descriptor the id that registering it would. Returns whether it is valid.
 WEFT_API bool weft_type_identify_(weft_type *type);

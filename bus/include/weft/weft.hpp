@@ -6,14 +6,23 @@
 #ifndef WEFT_HPP
 #define WEFT_HPP
 
-// A debug heap may have made a macro of it.
+#include "base.h"
+
+#ifndef WEFT_CPP17_
+#error "Weft's C++ headers need C++17 or later"
+#endif
+
+// A debug heap may have made a macro of the first, and Qt of the second.
 #pragma push_macro("new")
+#pragma push_macro("emit")
 #undef new
+#undef emit
 
 // Each comes after those that it needs, so that an error does not open with a long chain of
 // includes.
 // clang-format off
 #include "writer.h"
+#include "weft.h"
 #include "cpp/type.hpp"
 #include "cpp/publish.hpp"
 #include "cpp/range.hpp"
@@ -23,6 +32,7 @@
 #include "cpp/hooks.hpp"
 // clang-format on
 
+#pragma pop_macro("emit")
 #pragma pop_macro("new")
 
 #endif

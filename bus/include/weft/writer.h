@@ -188,7 +188,7 @@ WEFT_API weft_result weft_emit_lost_(const weft_type *type);
 
 // C++ finds a type's descriptor and size by overloading. The tag keeps two names of one struct
 // apart. There the inline path is a template, so that only its use needs a plain payload.
-#ifdef __cplusplus
+#ifdef WEFT_CPP17_
 #define WEFT_DECLARE_END_(T)                                                                      \
     extern "C++" [[maybe_unused]] inline weft_type *weft_type_of_(const T *,                      \
                                                                   T##_weft_tag = T##_weft_size) { \
@@ -216,8 +216,12 @@ struct weft_plain_ {
         std::conditional_t<::weft::detail::is_plain<T>, T, char>; // So that no error follows.
 };
 #else
+#ifdef __cplusplus
+#define WEFT_DECLARE_END_(T) static_assert(sizeof(T) != 0, "The struct must be complete")
+#else
 #define WEFT_DECLARE_END_(T) \
     WEFT_DEFINE_MARKER_(T) _Static_assert(sizeof(T) != 0, "The struct must be complete")
+#endif
 #define WEFT_FOR_PLAIN_(T) WEFT_INLINE_
 #define WEFT_PLAIN_(T) T
 #define WEFT_PLAIN_SIZEOF_(T) WEFT_SIZEOF_(T)

@@ -21,6 +21,10 @@ static uint64_t capped(uint64_t timeout_ns) {
 #include <malloc.h>
 #include <windows.h>
 
+#if defined(_MSC_VER)
+#pragma comment(lib, "synchronization")
+#endif
+
 void *weft_os_allocate(size_t size, size_t alignment) {
     return _aligned_malloc(size, alignment);
 }

@@ -2,7 +2,7 @@
 // mistake in a loop does not flood the log.
 #pragma once
 
-#include "../../include/weft/weft.h"
+#include "../../seams/library.h"
 
 #include <stdarg.h>
 

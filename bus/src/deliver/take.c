@@ -1,6 +1,10 @@
 // The taker's side of a reader. It may run in a job, so it neither allocates nor logs.
 #include "reader.h"
 
+static inline uint32_t part_of_key(uint64_t key, uint32_t parts) {
+    return (uint32_t)((key * UINT64_C(0x9e3779b97f4a7c15) >> 32) * parts >> 32);
+}
+
 // The two passes of a counting sort, which keeps the order within each part. They are compiled for
 // the usual sizes of key.
 static WEFT_ALWAYS_INLINE_ void count_parts(weft_reader *reader, const ReaderBuffer *from,
@@ -10,7 +14,7 @@ static WEFT_ALWAYS_INLINE_ void count_parts(weft_reader *reader, const ReaderBuf
     const unsigned char *key = from->payloads + reader->audience->type->desc.key.offset;
     uint32_t *restrict counts = reader->ends;
     for (size_t i = 0; i < count; i++, key += size)
-        counts[weft_key_part(read_unsigned(key, key_size), parts)]++;
+        counts[part_of_key(read_unsigned(key, key_size), parts)]++;
 }
 
 static WEFT_ALWAYS_INLINE_ void scatter_parts(weft_reader *reader, const ReaderBuffer *from,
@@ -23,7 +27,7 @@ static WEFT_ALWAYS_INLINE_ void scatter_parts(weft_reader *reader, const ReaderB
     uint32_t *next = reader->ends;
     EventDetail *details = from->details.count ? to->details.at : NULL;
     for (size_t i = 0; i < count; i++, payload += size) {
-        size_t place = next[weft_key_part(read_unsigned(payload + key, key_size), parts)]++;
+        size_t place = next[part_of_key(read_unsigned(payload + key, key_size), parts)]++;
         // So many streams are more than a processor follows by itself.
         WEFT_PREFETCH_TO_WRITE_((const char *)((uintptr_t)sorted + place * size + 128));
         copy_small(sorted + place * size, payload, size);
@@ -91,4 +95,8 @@ const void *weft_reader_payload(const weft_reader *reader, size_t nth, size_t *s
 
 uint64_t weft_reader_cause(const weft_reader *reader, size_t nth) {
     return detail_of(&reader->taken, nth).cause;
+}
+
+uint32_t weft_key_part(uint64_t key, uint32_t parts) {
+    return part_of_key(key, parts);
 }

@@ -61,8 +61,24 @@ static NOINLINE void pass_sightings(Dispatcher *dispatcher) {
     FOR_WITNESSES (dispatcher, sightings) observer->witness_->sightings(&all, observer->user);
 }
 
+static bool goes_to_outlet(const Dispatcher *dispatcher, const weft_event *event) {
+    const Audience *audience = dispatcher->audiences.at[event->type_];
+    if (!audience->counts[ROLE_OUTLET]) return false;
+    const MapItem *keyed = audience->keyed_count
+                               ? map_find(&dispatcher->subscriptions.by_key, event->type_,
+                                          event_key(audience->type, event))
+                               : NULL;
+    const Subscriber *lists[] = {audience->subscribers, keyed ? keyed->value.pointer : NULL};
+    for (size_t i = 0; i < 2; i++)
+        FOR_SUBSCRIBERS (at, lists[i], REMOVED)
+            if (at->role == ROLE_OUTLET) return true;
+    return false;
+}
+
 void weft_witness_verdict(Dispatcher *dispatcher, Told told, weft_verdict verdict) {
     if (verdict != WEFT_IGNORED && verdict != WEFT_CONSUMED) return;
+    if (verdict == WEFT_IGNORED && goes_to_outlet(dispatcher, dispatcher->current->event))
+        verdict = WEFT_ONLY_OUTLETS_;
     if (dispatcher->watch.telling.sighted) pass_sightings(dispatcher);
     FOR_WITNESSES (dispatcher, verdict)
         observer->witness_->verdict(told.index, told.cosmetic, verdict, observer->user);

@@ -155,7 +155,8 @@ weft_slice weft_reader_part(const weft_reader *reader, size_t part) {
         return (weft_slice){0};
     }
     size_t first = part ? reader->ends[part - 1] : 0, count = reader->ends[part] - first;
-    return (weft_slice){count ? reader->taken.payloads + first * reader->size : NULL, count, first};
+    return (weft_slice){reader->taken.count ? reader->taken.payloads + first * reader->size : NULL,
+                        count, first};
 }
 
 void weft_bus_set_fallback(weft_bus *bus, weft_handler *fallback, void *user) {

@@ -4,7 +4,7 @@
 // All of it belongs to the bus thread.
 #pragma once
 
-#include "../../include/weft/witness.h"
+#include "../../seams/witness.h"
 #include "../types/record.h"
 #include "../types/simulation.h"
 

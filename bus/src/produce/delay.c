@@ -66,3 +66,11 @@ weft_result weft_cancel(weft_writer *writer, uint64_t tag) {
     weft_leave_(writer);
     return result;
 }
+
+weft_when weft_in_seconds(double seconds, uint64_t tag) {
+    return (weft_when){.seconds = seconds, .tag = tag};
+}
+
+weft_when weft_in_frames(uint64_t frames, uint64_t tag) {
+    return (weft_when){.frames = frames, .tag = tag};
+}

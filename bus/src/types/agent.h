@@ -5,7 +5,7 @@
 // Another that meets the hash uses the number at once, since only the bus thread reads names.
 #pragma once
 
-#include "../../include/weft/witness.h"
+#include "../../seams/witness.h"
 #include "../base/atomics.h"
 
 typedef struct Agent {

@@ -1,7 +1,7 @@
 // The two things that are made of a payload's values alone: a digest, and a copy for a recording.
 #include "digest.h"
 
-#include "../../include/weft/witness.h"
+#include "../../seams/witness.h"
 #include "described.h"
 
 // A digest under way, with the bytes that do not make two words yet.

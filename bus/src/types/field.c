@@ -1,5 +1,5 @@
 // Reads lists of fields: how many bytes each holds, and the members of structs.
-#include "../../include/weft/type.h"
+#include "../../seams/library.h"
 
 #include "../base/memory.h"
 

@@ -72,9 +72,9 @@ bool weft_type_matches_(const weft_type *type, uint64_t fingerprint) {
 }
 
 uint64_t weft_layout_hash(const weft_type *type) {
-    uint64_t numbers[] = {type->alignment,  type->batched,   type->critical,
-                          type->command,    type->keep_last, type->categories,
-                          type->key.offset, type->key.size,  type->owning_};
+    uint64_t numbers[] = {type->alignment, type->batched,    type->critical,   type->command,
+                          type->keep_last, type->categories, type->key.offset, type->key.size,
+                          type->owning_,   type->twin_};
     uint64_t hash = hash_fields(type, true);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         hash = hash_number(hash, numbers[i]);
@@ -192,6 +192,8 @@ void weft_layout_describe_change(const weft_type *was, const weft_type *now, cha
     if (describe_fields(was->fields ? was->fields : &none, now, text, capacity)) return;
     if (was->size != now->size)
         snprintf(text, capacity, "its size is %zu bytes, not %zu", now->size, was->size);
+    else if (was->twin_ != now->twin_)
+        snprintf(text, capacity, "it is another C++ type of that spelling; give one a .name()");
     else
         snprintf(text, capacity, "its `%s` differs", differing_option(was, now));
 }

@@ -1,7 +1,7 @@
 // What makes two descriptors the same type, and the process-wide id of each. Any thread may ask.
 #pragma once
 
-#include "../../include/weft/type.h"
+#include "../../seams/library.h"
 
 /// A copy of a descriptor with its name and alignment filled in, and no id.
 weft_type weft_layout_complete(const weft_type *type);

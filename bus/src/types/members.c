@@ -1,6 +1,6 @@
 // Finds out whether a list of fields forgets a member, from what the compiler could tell or else by
 // size; see <weft/field.h>.
-#include "../../include/weft/type.h"
+#include "../../seams/library.h"
 
 #include "../base/memory.h"
 

@@ -2,7 +2,7 @@
 // wait, and a rewind puts them back as one. They belong to the bus thread.
 #pragma once
 
-#include "../../include/weft/weft.h"
+#include "../../include/weft/bus.h"
 #include "../base/time.h"
 
 typedef struct Simulation {

@@ -5,7 +5,7 @@
 // been unregistered: it is then retired, and comes back if the same layout is registered again.
 #pragma once
 
-#include "../../include/weft/type.h"
+#include "../../seams/library.h"
 #include "../base/array.h"
 #include "agent.h"
 

@@ -164,8 +164,5 @@ WEFT_API weft_view weft_scene_layer(const weft_scene *scene, uint32_t layer);
 /// weft_object_get for a declared type.
 #define weft_get(scene, object, T) ((T *)weft_object_get(scene, object, weft_typeof(T)))
 
-// A hash of the objects, and of the fields of their components.
-WEFT_API uint64_t weft_scene_hash_(const weft_scene *scene);
-
 WEFT_END_C
 #endif

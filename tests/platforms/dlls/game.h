@@ -1,7 +1,6 @@
 // What the game shares with its plugin.
 #pragma once
 
-#include <weft/current.h>
 #include <weft/input.h>
 #include <weft/scene.h>
 

@@ -7,7 +7,7 @@
 #ifndef WEFT_TRACE_H
 #define WEFT_TRACE_H
 
-#include <weft/observer.h>
+#include <weft/weft.h>
 
 WEFT_BEGIN_C
 
@@ -100,11 +100,6 @@ WEFT_API weft_result weft_replay_poll(weft_replay *replay);
 /// WEFT_UNDESCRIBED, WEFT_DAMAGED at damage or a gap, WEFT_NO_MEMORY. WEFT_OK while it runs and at
 /// the end of the file, also of one that was cut short.
 WEFT_API weft_result weft_replay_result(const weft_replay *replay);
-
-// Copies the payloads of the frame's next events of a type, up to the first other event after them.
-// Returns whether there were just so many.
-WEFT_API bool weft_replay_peek_(const weft_replay *replay, const weft_type *type, void *payloads,
-                                size_t count);
 
 WEFT_END_C
 #endif

@@ -4,10 +4,6 @@
 #ifndef WEFT_CPP_BUS_HPP
 #define WEFT_CPP_BUS_HPP
 
-#include "../outlet.h"
-#include "../reader.h"
-#include "../spy.h"
-#include "../state.h"
 #include "owner.hpp"
 #include "subscribe.hpp"
 

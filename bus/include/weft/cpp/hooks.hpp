@@ -5,9 +5,6 @@
 #ifndef WEFT_CPP_HOOKS_HPP
 #define WEFT_CPP_HOOKS_HPP
 
-#include "../idle.h"
-#include "../observer.h"
-#include "../profile.h"
 #include "owner.hpp"
 #include "subscribe.hpp"
 
@@ -27,7 +24,7 @@ void set_fallback(weft_bus *bus, F &&fallback) noexcept {
 template <class F>
 void set_gate(weft_bus *bus, F &&admits) noexcept {
     auto call = [](const weft_type *type, void *user) noexcept -> bool {
-        return detail::borrowed<F>(user)(*type);
+        return std::invoke(detail::borrowed<F>(user), *type);
     };
     weft_bus_set_gate(bus, call, detail::borrow(std::forward<F>(admits)));
 }
@@ -43,7 +40,7 @@ weft_result on_trim(weft_bus *bus, F &&trim, const void *owner = nullptr) noexce
 template <class T, class F>
 weft_result on_release(weft_bus *bus, F &&release, const void *owner = nullptr) noexcept {
     auto call = [](void *payload, void *user) noexcept {
-        detail::borrowed<F>(user)(*static_cast<T *>(payload));
+        std::invoke(detail::borrowed<F>(user), *static_cast<T *>(payload));
     };
     return weft_bus_on_release(bus, detail::WholeEvent<T>::type(), call,
                                detail::borrow(std::forward<F>(release)), owner);

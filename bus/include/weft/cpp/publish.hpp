@@ -6,8 +6,6 @@
 #ifndef WEFT_CPP_PUBLISH_HPP
 #define WEFT_CPP_PUBLISH_HPP
 
-#include "../current.h"
-#include "../delay.h"
 #include "type.hpp"
 
 #include <iterator>
@@ -70,12 +68,20 @@ struct CopiedEvent : AnyEvent<T> {
                   "Pass this event with std::move, since it cannot be copied.");
 };
 
+template <class T>
+const void *bytes_of(const T &payload) noexcept {
+    return &reinterpret_cast<const char &>(static_cast<const Payload<T> &>(payload));
+}
+
 // A function that builds a payload at a place.
 template <class T, class From>
 auto maker(From &&from) noexcept {
     return [&from](void *place) noexcept {
-        if constexpr (std::is_constructible_v<Payload<T>, From>)
+        if constexpr (std::is_constructible_v<Payload<T>, From>) {
             if (size_of<T> != 0) ::new (place) Payload<T>(std::forward<From>(from));
+        } else if constexpr (!is_owning<T>) { // An array, or what can only be moved.
+            memcpy(place, bytes_of<T>(from), size_of<T>);
+        }
     };
 }
 
@@ -107,18 +113,13 @@ constexpr size_t tail_offset(size_t head_size, size_t alignment) noexcept {
     return (head_size + alignment - 1) / alignment * alignment;
 }
 
-template <class T>
-const void *bytes_of(const T &payload) noexcept {
-    return &reinterpret_cast<const char &>(static_cast<const Payload<T> &>(payload));
-}
-
 } // namespace detail
 
 template <class T>
 WEFT_ALWAYS_INLINE_ weft_result publish(weft_writer *writer, const T &payload) noexcept {
     using Stored = detail::Payload<T>;
     const weft_type *type = detail::CopiedEvent<T>::type();
-    if constexpr (detail::is_owning<T> || std::is_array_v<T>) {
+    if constexpr (detail::is_owning<T> || !std::is_copy_constructible_v<Stored>) {
         return detail::build(writer, type, sizeof(Stored), detail::maker<T>(payload));
     } else {
         if (!weft_enter_(writer, WEFT_CALL_PUBLISH_)) return WEFT_BUSY;
@@ -162,6 +163,8 @@ weft_result publish(weft_writer *writer, Head &&head, const Range &tail) noexcep
     static_assert(detail::is_plain<std::remove_const_t<Item>> &&
                       alignof(Item) <= (alignof(T) > 8 ? alignof(T) : 8),
                   "Make a tail of plain items that need no more alignment than the event.");
+    static_assert(!detail::is_owning<T> || std::is_constructible_v<detail::Payload<T>, Head>,
+                  "Pass this event with std::move, since it cannot be copied.");
     constexpr size_t offset = detail::tail_offset(detail::size_of<T>, alignof(Item));
     size_t bytes = std::size(tail) * sizeof(Item);
     return detail::build(writer, detail::AnyEvent<T>::type(), offset + bytes, [&](void *place) {

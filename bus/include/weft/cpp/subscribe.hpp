@@ -4,6 +4,8 @@
 
 #include "range.hpp"
 
+#include <functional>
+
 WEFT_BEGIN_CPP_
 
 class Subscription;
@@ -42,12 +44,16 @@ struct Closure : weft_tether_ {
 template <class F, class Argument>
 inline constexpr bool takes_writer = std::is_invocable_v<F &, Argument, weft_writer *>;
 
+template <auto Method, class Self, class T>
+inline constexpr bool fits = std::is_invocable_v<decltype(Method), Self, T &> ||
+                             std::is_invocable_v<decltype(Method), Self, T &, weft_writer *>;
+
 template <class F, class Argument>
 decltype(auto) call_with(F &function, Argument &&argument, [[maybe_unused]] weft_writer *writer) {
     if constexpr (takes_writer<F, Argument>)
-        return function(std::forward<Argument>(argument), writer);
+        return std::invoke(function, std::forward<Argument>(argument), writer);
     else if constexpr (std::is_invocable_v<F &, Argument>)
-        return function(std::forward<Argument>(argument));
+        return std::invoke(function, std::forward<Argument>(argument));
 }
 
 template <class F, class Argument>
@@ -254,21 +260,24 @@ Subscription subscribe(weft_bus *bus, F handler, const weft_subscription_desc &d
                                  full);
 }
 
-/// The same for a member function. The object must outlive the subscription.
+/// The same for a member function, or a function that takes the object first, by pointer or by
+/// reference. The object must outlive the subscription.
 template <class T, auto Method, class Object>
 Subscription subscribe(weft_bus *bus, Object *object,
                        const weft_subscription_desc &desc = {}) noexcept {
-    constexpr bool fits = std::is_invocable_v<decltype(Method), Object *, T &> ||
-                          std::is_invocable_v<decltype(Method), Object *, T &, weft_writer *>;
-    static_assert(fits, "Name a member function of this object that takes `const T &`, and perhaps "
-                        "a `weft_writer *` after that.");
-    if constexpr (fits)
-        return subscribe<T>(
-            bus,
-            [object](T &event, auto... rest) -> decltype((object->*Method)(event, rest...)) {
-                return (object->*Method)(event, rest...);
-            },
-            desc);
+    using Self = std::conditional_t<detail::fits<Method, Object *, T>, Object *, Object &>;
+    static_assert(detail::fits<Method, Self, T>,
+                  "Name a member function of this object that takes `const T &`, and perhaps "
+                  "a `weft_writer *` after that.");
+    auto call = [object](T &event, auto... rest)
+        -> std::invoke_result_t<decltype(Method), Self, T &, decltype(rest)...> {
+        if constexpr (std::is_pointer_v<Self>)
+            return std::invoke(Method, object, event, rest...);
+        else
+            return std::invoke(Method, *object, event, rest...);
+    };
+    if constexpr (detail::fits<Method, Self, T>)
+        return subscribe<T>(bus, call, desc);
     else
         return {};
 }

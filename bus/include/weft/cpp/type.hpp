@@ -2,8 +2,7 @@
 #ifndef WEFT_CPP_TYPE_HPP
 #define WEFT_CPP_TYPE_HPP
 
-#include "../release.h"
-#include "../text.h"
+#include "../weft.h"
 
 #include <string_view>
 #include <type_traits>
@@ -137,6 +136,15 @@ WEFT_HIDDEN_ inline constexpr auto spelling = Outside<T>::spell();
 template <class T>
 WEFT_HIDDEN_ inline weft_type descriptor = Outside<T>::describe(spelling<T>.letters);
 
+// Two types of one library that get the same id are only spelled alike, as a `Done` in each of two
+// files is. Each after the first becomes another layout.
+WEFT_HIDDEN_ inline bool identify(weft_type *type) noexcept {
+    static bool taken[WEFT_MAX_TYPES + 1];
+    for (; weft_type_identify_(type); type->twin_++)
+        if (!taken[type->id_]) return taken[type->id_] = true;
+    return false;
+}
+
 template <class T, class = void>
 inline constexpr bool is_outside = false;
 template <class T>
@@ -262,7 +270,7 @@ WEFT_END_CPP_
     };                                                                                          \
     template <>                                                                                 \
     WEFT_HIDDEN_ inline const bool weft_identified_<WEFT_BARE_(T)> =                            \
-        weft_type_identify_(&::weft::detail::descriptor<WEFT_BARE_(T)>)
+        ::weft::detail::identify(&::weft::detail::descriptor<WEFT_BARE_(T)>)
 
 // C++17 has no designators, so this takes the place of the C form.
 #undef WEFT_DEFINE_

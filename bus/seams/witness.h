@@ -1,11 +1,8 @@
-// What weft::trace needs of the bus beyond an observer. Nothing here is for programs, and any of it
+// What weft::trace needs of the bus beyond an observer. It is not installed, and any of it
 // may change. Every call and callback belongs to the bus thread.
-#ifndef WEFT_WITNESS_H
-#define WEFT_WITNESS_H
+#pragma once
 
-#include "observer.h"
-
-WEFT_BEGIN_C
+#include "library.h"
 
 typedef enum weft_arrival_kind_ {
     WEFT_ARRIVES_EVENT_,
@@ -72,12 +69,15 @@ typedef struct weft_digests_ {
     uint64_t sum, scale;
 } weft_digests_;
 
+#define WEFT_ONLY_OUTLETS_ ((weft_verdict)3)
+
 // More callbacks for an observer. Any may be NULL. The first three come many events at a time, and
 // leave the typed loops as they are.
 typedef struct weft_witness_ {
     // The simulation's events with their amendments, and its delays and cancels.
     void (*digests)(weft_digests_ events, weft_digests_ delays, void *user);
-    // All events, with causes and agents. Later, each verdict other than WEFT_HANDLED.
+    // All events, with causes and agents. Later, each verdict other than WEFT_HANDLED, or
+    // WEFT_ONLY_OUTLETS_ for an event that no handler took, but an outlet did.
     void (*sightings)(const weft_sightings_ *sightings, void *user);
     void (*verdict)(uint32_t index, bool cosmetic, weft_verdict verdict, void *user);
     void (*dispatch)(unsigned admits, void *user); // See WEFT_ADMIT_ALL_.
@@ -151,6 +151,3 @@ WEFT_API void weft_bus_set_feeder_(weft_bus *bus, const weft_feeder_ *feeder, vo
 // Publishes an arrival again. `writer` starts as an open one, and the caller ends it after the
 // last.
 WEFT_API void weft_bus_feed_(weft_bus *bus, weft_writer *writer, const weft_arrival_ *arrival);
-
-WEFT_END_C
-#endif
