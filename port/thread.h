@@ -53,7 +53,8 @@ typedef pthread_cond_t Condition;
 #define condition_signal pthread_cond_signal
 #define condition_broadcast pthread_cond_broadcast
 
-static inline void condition_wait_for(Condition *condition, Mutex *mutex, unsigned milliseconds) {
+WEFT_UNUSED_ static inline void condition_wait_for(Condition *condition, Mutex *mutex,
+                                                   unsigned milliseconds) {
     struct timespec until;
     timespec_get(&until, TIME_UTC);
     long nanoseconds = until.tv_nsec + (long)(milliseconds % 1000) * 1000000;

@@ -147,3 +147,9 @@ endif()
 if(WEFT_RENDER_ON AND WEFT_TRACE_ON)
   add_subdirectory(docs)
 endif()
+
+# What the sanitizers get in the short run: the C tests, and the programs that those of `programs/` run.
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+list(FILTER targets INCLUDE REGEX "_test$|^weft_(simulation|story|lossy_link)$")
+list(FILTER targets EXCLUDE REGEX "^(calls|cpp|describe|describe_20|netplay|renderer|types)_test$")
+add_custom_target(weft_quick_tests DEPENDS ${targets} $<TARGET_NAME_IF_EXISTS:weft-sandbox> $<TARGET_NAME_IF_EXISTS:weft-trace>)

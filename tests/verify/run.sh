@@ -101,6 +101,32 @@ spikes() {
 # shellcheck source=tests/platforms/rows.sh
 source "$SOURCE/tests/platforms/rows.sh"
 
+# sanitized PRESET CMAKE_OPTION...: the tests under a sanitizer, with warnings as errors. The short
+# run leaves out the benchmark, the examples and most of the C++, which take longest to compile.
+sanitized() {
+    local target=all left_out=^$
+    if $short; then
+        target=weft_quick_tests left_out='^(examples|docs|release|cpp/[^p])|renderer|programs/bench'
+    fi
+    cmake -S "$root" --preset "$@" -B "$row" -DWEFT_TESTS=ON -DWEFT_PROGRAMS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
+    cmake --build "$row" --target $target --parallel "$(nproc)"
+    ctest --test-dir "$row" --output-on-failure --no-tests=error -j2 -E "$left_out" | tee tested
+    grep 'tests passed' tested
+}
+
+# The example engine gets its profiler in the long run.
+under_asan() {
+    local profiler=()
+    $short || profiler=("-DTracy_ROOT=$(from_conda tracy tracy-profiler-client)" -DCMAKE_REQUIRE_FIND_PACKAGE_Tracy=ON)
+    sanitized asan "${profiler[@]}"
+}
+
+under_tsan() { CC=clang-14 CXX=clang++-14 sanitized tsan -DCMAKE_CXX_STANDARD=20; }
+analyser() { "$root/tools/dev" lint --deep && echo "no finding"; }
+headers() { "$root/tests/release/headers.sh"; }
+packages() { "$root/tests/release/packages.sh"; }
+conan() { "$root/tests/release/conan.sh" "$(from_conda conan conan)/bin/conan"; }
+
 tsan() {
     compile clang-14 -O1 -fsanitize=thread "$root/tests/verify/golden.c" "$root"/{bus,jobs,scene}/src/*.c -o clean
     ./clean
@@ -194,9 +220,9 @@ planted() {
     echo "$planted faults, each caught by its check"
 }
 
-rows=(model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage
+rows=(under_asan under_tsan headers packages model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage
     dlopen dlopen_musl dlls)
-$short || rows+=(simulation cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web web_threads clang_cl macos
+$short || rows+=(analyser conan simulation cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web web_threads clang_cl macos
     newest glfw planted)
 root=$SOURCE failures=0
 printf '%-15s %-6s %7s  %s\n' check result seconds figure

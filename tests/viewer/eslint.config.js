@@ -20,7 +20,20 @@ export default [
   },
   {
     files: ["tests/viewer/*.js"],
-    languageOptions: { globals: { process: "readonly", setTimeout: "readonly", URL: "readonly" } },
+    languageOptions: {
+      globals: Object.fromEntries(
+        [
+          "document",
+          "history",
+          "location",
+          "process",
+          "setTimeout",
+          "URL",
+          "URLSearchParams",
+          "WheelEvent",
+        ].map((name) => [name, "readonly"]),
+      ),
+    },
   },
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
 ];

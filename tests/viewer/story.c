@@ -255,6 +255,7 @@ static void match(void) {
                                                    .dt = 1,
                                                    .step = step_match,
                                                    .world = &world,
+                                                   .user = &world,
                                                    .world_bytes = sizeof world,
                                                    .record = path},
                              &played))

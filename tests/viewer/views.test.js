@@ -1,11 +1,25 @@
 // Each view, by mouse and by keyboard.
 import assert from "node:assert/strict";
-import { eventually, run, sandbox, shows, story, tab, test, type, view } from "./rig.js";
+import {
+  addressHas,
+  back,
+  clickTimeline,
+  eventually,
+  run,
+  sandbox,
+  shows,
+  story,
+  tab,
+  test,
+  type,
+  view,
+} from "./rig.js";
 
 const PICKED = "aside h2";
 
 test("the flow says what leads to a Score in the sandbox", async () => {
-  const page = await view([sandbox("game.weft", "--frames", "120")]);
+  const game = sandbox("--frames", "120"),
+    page = await view([game]);
   const counts = await page
     .locator("svg path ~ text")
     .evaluateAll((all) => all.map((text) => `${text.getAttribute("x")} ${text.getAttribute("y")}`));
@@ -18,7 +32,7 @@ test("the flow says what leads to a Score in the sandbox", async () => {
     /^Death through bury .* Damage through wound .* Hit through spend_bullet .* job fly/,
   );
   await page.getByText("Show the first one").click();
-  const first = run("weft-trace", ["dump", "game.weft", "--type", "Score"]).split(" ")[0];
+  const first = run("weft-trace", ["dump", game, "--type", "Score"]).split(" ")[0];
   await shows(page, PICKED, `Score ${first}`);
   await shows(page, ".causes", /bury.* Death .* wound.* Damage /);
 });
@@ -40,29 +54,29 @@ test("the flow works by keyboard, and a reload keeps its type and zoom", async (
   const box = () => page.locator("svg").getAttribute("viewBox");
   while (!(await page.locator("svg a:focus").count())) await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
-  await shows(page, PICKED, "Spark");
+  await shows(page, PICKED, "glow");
   const fitted = await box();
   await page.keyboard.press("+");
   assert.notEqual(await box(), fitted);
+  await addressHas(page, "zoom", /./);
   await page.reload();
-  await shows(page, PICKED, "Spark");
+  await shows(page, PICKED, "glow");
   assert.notEqual(await box(), fitted);
   await page.keyboard.press("Escape");
   await shows(page, PICKED, "The flow");
 });
 
 test("the timeline zooms, and opens the frame that is clicked", async () => {
-  const page = await view([sandbox("game.weft", "--frames", "200", "--entities", "100")]);
+  const game = sandbox("--frames", "200", "--entities", "100"),
+    page = await view([game]);
   await tab(page, "Timeline");
-  const canvas = page.locator("canvas"),
-    at = (share) => ({ position: { x: 210 + 1100 * share, y: 100 } });
-  await canvas.click(at(0.5025));
+  await clickTimeline(page, 0.5025);
   await shows(page, ".tools", /Frame 100: /);
   await page.keyboard.press("+");
-  await canvas.click(at(0.001));
+  await clickTimeline(page, 0.001);
   await shows(page, ".tools", /Frame 50: /);
   await page.keyboard.press("ArrowRight");
-  const events = run("weft-trace", ["dump", "game.weft", "--frames", "51"]).split("\n").length - 1;
+  const events = run("weft-trace", ["dump", game, "--frames", "51"]).split("\n").length - 1;
   await shows(page, ".tools", new RegExp(`Frame 51: ${events} events`));
   await page.keyboard.press("Enter");
   await shows(page, ".row >> nth=0", /^51:0 /);
@@ -77,7 +91,7 @@ test("the timeline marks late, dropped and carried events and a rollback", async
     /Frame 2: .*, 7 dropped/,
     /Frame 3: 64 events, 1 carried/,
     /Frame 4: 1 event Open/,
-    /Frame 5: 0 events, 1 rolled back/,
+    /Frame 5: 0 events, rolled back 1 time/,
   ]) {
     await page.keyboard.press("ArrowRight");
     await shows(page, ".tools", expected);
@@ -104,7 +118,7 @@ test("a frame lists its events by wave, and filters by type, key and value", asy
   await type(page, "Filter", "amount=77");
   await shows(page, ".empty", /^No event here matches/);
   await type(page, "Frame", "10");
-  await shows(page, ".empty", "The recording has no such frame.");
+  await shows(page, ".empty", "The recording has no such frame. It has 0 to 9.");
 });
 
 test("causes and effects are followed across a delay, and the back button returns", async () => {
@@ -124,7 +138,8 @@ test("causes and effects are followed across a delay, and the back button return
     await page.keyboard.press(key);
     await shows(page, PICKED, expected);
   }
-  await page.goBack();
+  await back(page);
+  await shows(page, PICKED, "Hit 0:1");
   await page.reload();
   await shows(page, PICKED, "Hit 0:1");
 });
@@ -176,7 +191,7 @@ test("two runs open at the first difference, with the causes on both sides", asy
     ".verdict h2",
     "The runs first differ in frame 6: the values differ in field amount",
   );
-  await shows(page, ".differs", "amount 3 | amount 2.25");
+  await shows(page, "tr.differs", "amount 3 | amount 2.25");
   await shows(page, ".causes a", /^(Hit 6:\d+ target=2 amount=1.5) \| \1$/);
   await page.keyboard.press("2");
   await shows(page, ".tools", /Frame 6: /);
@@ -190,6 +205,6 @@ test("two runs that agree say so, and a shorter one is said to end", async () =>
   await shows(page, ".verdict h2", "No difference in 10 frames");
   page = await view(["fight.weft", story("desync"), "--frames", "0-2"]);
   await shows(page, ".verdict h2", "Within the range of --frames: No difference in 3 frames");
-  page = await view([sandbox("a.weft", "--frames", "5"), sandbox("b.weft", "--frames", "3")]);
+  page = await view([sandbox("--frames", "5"), sandbox("--frames", "3")]);
   await shows(page, ".verdict h2", "The runs first differ in frame 3: B has ended");
 });

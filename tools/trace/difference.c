@@ -1,5 +1,7 @@
 #include "difference.h"
 
+static const char LAYOUTS_DIFFER[] = "the layouts differ in field ";
+
 // Their payloads may hold padding, so only their presence is compared.
 static void note_left_out(const weft_type *type) {
     static uint64_t noted[256];
@@ -19,7 +21,7 @@ static const char *how_events_differ(const Entry *a, const Entry *b, const weft_
     if (!a || !b) return "one frame has more events";
     if (strcmp(a->seen.type->name, b->seen.type->name) != 0) return "the types differ";
     *field = weft_changed_field_(a->seen.type, b->seen.type);
-    if (*field) return "the layouts differ in field ";
+    if (*field) return LAYOUTS_DIFFER;
     *field = weft_differing_field_(a, b);
     return *field ? "the values differ in field " : NULL;
 }
@@ -55,7 +57,7 @@ static void compare_events(Comparison *found, const Frame rests[2]) {
     found->difference = is_world(a) && is_world(b) ? IN_WORLD : IN_EVENTS;
     if (found->difference == IN_WORLD)
         found->how = "the events agree, but the world differs at its end";
-    else if (sum_of_rest(rests[0]) == sum_of_rest(rests[1]))
+    else if (found->how != LAYOUTS_DIFFER && sum_of_rest(rests[0]) == sum_of_rest(rests[1]))
         found->how = "the frames have the same events in another order";
     else
         return;

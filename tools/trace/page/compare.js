@@ -1,19 +1,21 @@
 // Two runs side by side, at their first difference.
 "use strict";
 
-/** @param {Run} run @param {number} side @param {Comparison} comparison @param {Difference} difference */
-function sidePanel(run, side, comparison, difference) {
-  const at = comparison.at[side],
-    index = difference.indexes?.[side] ?? -1;
-  const frame = at >= 0 && at < run.about.frames ? run.frameAt(at) : null;
-  const event = frame ? run.find(frame, String(index)) : -1;
-  const instead = !frame
-    ? "It has no frames."
-    : !difference.indexes
-      ? `It got to frame ${frame.number}.`
-      : index < 0
-        ? "Nothing more happens in this frame."
-        : "The frame is too large for a page.";
+/** @param {Run} run @param {number} side @param {Difference} difference */
+function sidePanel(run, side, difference) {
+  const frame = run.frameAt(difference.at[side]),
+    event = run.difference?.event ?? -1,
+    // The hash of a frame's world opens the frame after it.
+    opened = difference.inWorld
+      ? framePlace(run, run.frameAt(Math.max(0, frame.at - 1)))
+      : event < 0
+        ? framePlace(run, frame)
+        : eventPlace(run, event);
+  const instead = !difference.inEvents
+    ? `It got to frame ${frame.number}.`
+    : difference.indexes[side] < 0
+      ? "Nothing more happens in this frame."
+      : lackOf(run, frame);
   return html(
     "aside",
     {},
@@ -23,32 +25,21 @@ function sidePanel(run, side, comparison, difference) {
       {},
       visible(run.about.name),
       " ",
-      frame &&
-        link(
-          {
-            ...(event < 0 ? framePlace(run, frame) : eventPlace(run, event)),
-            run: side,
-            view: "frame",
-            type: null,
-            filter: null,
-          },
-          { class: "button" },
-          "Open its frame",
-        ),
+      link({ ...opened, ...viewPlace("frame"), run: side }, { class: "button" }, "Open its frame"),
     ),
     ...(event < 0
       ? [html("p", { class: "faint" }, instead)]
-      : eventPanel(run, event, { run: side }, difference.field)),
+      : eventPanel(run, event, { run: side })),
   );
 }
 
 /** @param {Run[]} runs @param {Comparison} comparison @returns {View} */
 function compareView(runs, comparison) {
-  const { agreed, partly, ranged, difference, frame } = comparison;
-  const within = ranged ? "Within the range of --frames: " : "",
+  const { agreed, partly, difference } = comparison;
+  const within = runs[0].about.ranged ? "Within the range of --frames: " : "",
     rest = partly ? ", but the rest cannot be compared" : "";
   const verdict = difference
-    ? `The runs first differ in frame ${frame}: ${difference.how}${visible(difference.field ?? "")}`
+    ? `The runs first differ in frame ${difference.frame}: ${difference.how}${visible(difference.field ?? "")}`
     : agreed
       ? `No difference in ${counted(agreed, "frame")}${rest}`
       : "No frames could be compared";
@@ -59,7 +50,7 @@ function compareView(runs, comparison) {
     content: [
       html(
         "section",
-        {},
+        { id: "runs" },
         html(
           "div",
           { class: "verdict" },
@@ -67,7 +58,9 @@ function compareView(runs, comparison) {
           html(
             "p",
             { class: "faint" },
-            difference && `They agree for ${counted(agreed, "frame")} before it. `,
+            difference &&
+              `They agree for ${counted(agreed - Number(difference.inWorld), "frame")} before it. `,
+            difference?.inWorld && "Something has changed the world with no event to show for it. ",
             "Cosmetic events are not compared",
             unlisted.length
               ? `, nor the payloads of types that list no fields: ${unlisted.join(", ")}.`
@@ -78,7 +71,7 @@ function compareView(runs, comparison) {
           html(
             "div",
             { class: "sides" },
-            ...runs.map((run, side) => sidePanel(run, side, comparison, difference)),
+            ...runs.map((run, side) => sidePanel(run, side, difference)),
           ),
       ),
     ],

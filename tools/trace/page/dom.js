@@ -2,11 +2,20 @@
 "use strict";
 
 /** @typedef {Node | string | false | null | undefined} Child */
-/** @typedef {Record<string, string | number | boolean>} Attributes */
+/** @typedef {(event: any) => unknown} Handler */
+/** @typedef {Record<string, string | number | boolean | null | Handler>} Attributes Null leaves one out. */
+
+/** The `onclick` and so on of each element, for patch.js. @type {WeakMap<Element, Record<string, Handler>>} */
+const HANDLERS = new WeakMap();
 
 /** @template {Element} E @param {E} element @param {Attributes} attributes @param {Child[]} children */
 function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function")
+      HANDLERS.set(element, { ...HANDLERS.get(element), [name]: value });
+    else if (value !== null) element.setAttribute(name, String(value));
+  }
+  Object.assign(element, HANDLERS.get(element));
   for (const child of children) if (child) element.append(child);
   return element;
 }
@@ -28,13 +37,13 @@ function span(classes, ...children) {
 
 /** @param {string} label @param {string} title @param {() => void} act */
 function button(label, title, act) {
-  const element = html(
-    "button",
-    { type: "button", title, "aria-label": title, id: title.replaceAll(" ", "-") },
-    label,
-  );
-  element.onclick = act;
-  return element;
+  const id = title.replaceAll(" ", "-");
+  return html("button", { type: "button", title, "aria-label": title, id, onclick: act }, label);
+}
+
+/** The panel beside a view. It starts from its top when its `subject` changes. @param {string | number} subject @param {Child[]} children */
+function panel(subject, children) {
+  return html("aside", { id: "panel", tabindex: -1, "data-subject": subject }, ...children);
 }
 
 /** Shows the characters that would be invisible, or would reorder their neighbours. @param {string} text */
@@ -73,27 +82,27 @@ function clamp(value, least, most) {
   return Math.max(least, Math.min(most, value));
 }
 
-/**
- * Calls `move` while the pointer drags, and `done` after. A drag does not count as a click.
- * @param {HTMLElement | SVGElement} element @param {(dx: number, dy: number) => void} move @param {() => void} done
- */
-function onDrag(element, move, done) {
-  let travelled = 0;
-  element.onpointerdown = () => (travelled = 0);
-  element.onpointermove = (event) => {
-    if (!event.buttons) return;
-    travelled += Math.abs(event.movementX) + Math.abs(event.movementY);
-    if (travelled > 4) move(event.movementX, event.movementY);
-  };
-  element.addEventListener(
-    "click",
-    (event) => {
-      if (travelled <= 4) return;
-      travelled = 0;
-      event.preventDefault();
-      event.stopImmediatePropagation();
-      done();
+/** How far the pointer has gone since it went down, and where it was last. */
+const drag = { travelled: 0, x: 0, y: 0 };
+
+/** Handlers that call `by` while the pointer drags, also outside. @param {(dx: number, dy: number) => void} by @returns {Attributes} */
+function dragging(by) {
+  return {
+    onpointerdown: (/** @type {PointerEvent} */ event) =>
+      Object.assign(drag, { travelled: 0, x: event.x, y: event.y }),
+    onpointermove: (/** @type {PointerEvent & {currentTarget: Element}} */ event) => {
+      if (!event.buttons) return;
+      const [dx, dy] = [event.x - drag.x, event.y - drag.y];
+      drag.travelled = Math.max(drag.travelled, Math.hypot(dx, dy));
+      if (!hasDragged()) return;
+      Object.assign(drag, { x: event.x, y: event.y });
+      event.currentTarget.setPointerCapture(event.pointerId);
+      by(dx, dy);
     },
-    true,
-  );
+  };
+}
+
+/** A drag does not count as a click. */
+function hasDragged() {
+  return drag.travelled > 4;
 }

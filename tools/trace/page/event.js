@@ -1,7 +1,8 @@
 // One event: as a row of a list, and as a panel with its fields, causes and effects.
 "use strict";
 
-const MOST_CAUSES = 64,
+const INPUT = "weft_rollback_input",
+  MOST_CAUSES = 64,
   MOST_EFFECTS = 200;
 
 /** @param {Run} run @param {number} event @param {Field} field @param {number} most */
@@ -14,9 +15,17 @@ function fieldText(run, event, field, most) {
 function summary(run, event) {
   const { fields } = run.type(event);
   if (!fields.length) return counted(run.head(event).size, "byte");
-  return fields
-    .map((field) => `${visible(field.name)}=${fieldText(run, event, field, 8)}`)
-    .join("  ");
+  const texts = fields.map((field) => `${visible(field.name)}=${fieldText(run, event, field, 8)}`);
+  return (
+    (run.type(event).name === INPUT ? `player ${playerOf(run, event)}: ` : "") + texts.join("  ")
+  );
+}
+
+/** A match starts each frame with an input for each player. @param {Run} run @param {number} event */
+function playerOf(run, event) {
+  let first = event;
+  while (first > run.head(event).frame.begin && run.type(first - 1).name === INPUT) first--;
+  return event - first;
 }
 
 /** @param {Agent} agent */
@@ -24,15 +33,19 @@ function agentName(agent) {
   return visible(agent.name) || "(unnamed)";
 }
 
-/** @param {Run} run @param {number} event @param {boolean} picked */
-function eventRow(run, event, picked) {
+/** @param {Run} run @param {number} event @param {boolean} picked @param {Changes} place */
+function eventRow(run, event, picked, place) {
   const { id, origin, verdict } = run.head(event);
   const marks = [origin !== "frame" && origin, verdict !== "handled" && verdict]
     .filter(Boolean)
     .join(", ");
   return link(
-    eventPlace(run, event),
-    { class: "row", id: `event-${event}`, "aria-current": picked },
+    place,
+    {
+      class: event === run.difference?.event ? "row differs" : "row",
+      id: `event-${event}`,
+      "aria-current": picked,
+    },
     span("faint", id),
     typeLabel(run.type(event).name),
     span("", summary(run, event)),
@@ -43,7 +56,7 @@ function eventRow(run, event, picked) {
 /** @param {Run} run @param {number} event @param {Changes} place */
 function eventLink(run, event, place) {
   return link(
-    { ...place, ...eventPlace(run, event), view: "frame", type: null, filter: null },
+    { ...place, ...eventPlace(run, event), ...viewPlace("frame") },
     {},
     typeLabel(run.type(event).name),
     span("name faint", ` ${run.head(event).id}`),
@@ -98,7 +111,7 @@ function effectList(run, event, place) {
     return html(
       "p",
       { class: "faint" },
-      run.about.whole ? "None." : "None among the events that this page has.",
+      run.whole ? "None." : "None among the events that this page has.",
     );
   return html(
     "ul",
@@ -118,17 +131,17 @@ function effectList(run, event, place) {
   );
 }
 
-/** @param {Run} run @param {number} event @param {Changes} place What its links set. @param {string} [marked] A field's name. */
-function eventPanel(run, event, place, marked) {
+/** @param {Run} run @param {number} event @param {Changes} place What its links set. */
+function eventPanel(run, event, place) {
   const type = run.type(event),
+    marked = event === run.difference?.event && run.difference.field,
     head = run.head(event);
   const rows = type.fields.map((field) => {
     const follow = {
       ...place,
-      view: "follow",
+      ...viewPlace("follow"),
       field: field.name,
       value: run.value(event, field, 1),
-      skip: null,
     };
     return html(
       "tr",

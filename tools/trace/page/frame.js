@@ -1,139 +1,7 @@
-// Lists of events: those of one frame, and those of the whole run that have one value.
+// The events of one frame, or of the few that a column of the timeline stands for.
 "use strict";
 
-const PAGE_ROWS = 300,
-  LONGEST_ROW = 12;
-
-/** Numbers are compared by value, so that 15.0 is 15. @param {string} has @param {string} typed */
-function sameValue(has, typed) {
-  if (has.toLowerCase() === typed.toLowerCase()) return true;
-  return (
-    has !== "" && typed !== "" && Math.abs(Number(has)) < 2 ** 53 && Number(has) === Number(typed)
-  );
-}
-
-/**
- * Each word is FIELD=VALUE, key=VALUE, a type, or a value that any field may have. All must hold.
- * @param {Run} run @param {string} filter @returns {(event: number) => boolean}
- */
-function parseFilter(run, filter) {
-  const words = [...filter.matchAll(/(?:([^\s=,]+)\s*=\s*)?(?:"([^"]*)"|([^\s,]+))/g)];
-  return (event) =>
-    words.every(
-      ([, name, quoted, plain]) =>
-        (!name && plain === run.type(event).name) ||
-        run.type(event).fields.some((field) => {
-          if (name && name !== field.name && !(name === "key" && field.key)) return false;
-          const has = run.value(event, field),
-            typed = quoted ?? plain;
-          return field.kind === TEXT && !name
-            ? has.toLowerCase().includes(typed.toLowerCase())
-            : sameValue(has, typed);
-        }),
-    );
-}
-
-/** @param {string} name @param {string} label @param {string} hint */
-function searchBox(name, label, hint) {
-  const box = html("input", {
-    type: "search",
-    id: name,
-    value: placed(name) ?? "",
-    placeholder: hint,
-  });
-  box.onchange = () => go({ [name]: box.value.trim(), skip: null });
-  return html("label", { class: "faint" }, `${label} `, box);
-}
-
-/**
- * A page of the events, beside the panel of the one that is picked.
- * @param {Run} run @param {number[]} events @param {Child[]} tools @param {(event: number) => string} heading @param {string} otherwise
- * @param {Map<number, number>} folded How many events are left out behind an event.
- * @returns {View}
- */
-function listView(run, events, tools, heading, otherwise, folded = new Map()) {
-  const frame = placedFrame(run),
-    picked = frame ? run.find(frame, placed("event") ?? "") : -1,
-    nth = events.indexOf(picked);
-  const skip = clamp(
-    placedNumber("skip", Math.max(0, nth - (nth % PAGE_ROWS))),
-    0,
-    Math.max(0, events.length - 1),
-  );
-  const page = events.slice(skip, skip + PAGE_ROWS),
-    list = html("div", { class: "scroll", id: "list" });
-  page.forEach((event, i) => {
-    if (!i || heading(event) !== heading(page[i - 1]))
-      list.append(html("div", { class: "wave" }, heading(event)));
-    list.append(eventRow(run, event, event === picked));
-    const more = folded.get(event),
-      { name } = run.type(event);
-    if (more)
-      list.append(
-        link(
-          { type: name, skip: null },
-          { class: "more" },
-          `and ${counted(more)} more ${visible(name)}`,
-        ),
-      );
-  });
-  const pick = (/** @type {number | undefined} */ event, changes = {}) => {
-    if (event !== undefined && event >= 0) go({ ...eventPlace(run, event), ...changes });
-  };
-  const jump = { view: "frame", type: null, filter: null };
-  const turn = (/** @type {number} */ by) => () =>
-    go({ skip: clamp(skip + by, 0, events.length - 1) });
-  const count =
-    events.length > PAGE_ROWS
-      ? span(
-          "last faint",
-          `${counted(skip + 1)} to ${counted(skip + page.length)} of ${counted(events.length, folded.size ? "row" : "event")} `,
-          button("↑", "Earlier events", turn(-PAGE_ROWS)),
-          button("↓", "Later events", turn(PAGE_ROWS)),
-        )
-      : span(
-          "last faint",
-          counted(
-            [...folded.values()].reduce((sum, more) => sum + more, events.length),
-            "event",
-          ),
-        );
-  return {
-    content: [
-      html(
-        "section",
-        {},
-        html("div", { class: "tools" }, ...tools, count),
-        events.length ? list : html("p", { class: "empty" }, otherwise),
-      ),
-      html(
-        "aside",
-        {},
-        ...(picked < 0
-          ? [html("p", { class: "faint" }, "Pick an event to see its fields, causes and effects.")]
-          : eventPanel(run, picked, {})),
-      ),
-    ],
-    keys: {
-      ArrowDown: () => pick(events[nth < 0 ? skip : nth + 1]),
-      ArrowUp: () => pick(events[nth - 1]),
-      c: () => picked >= 0 && pick(run.cause(picked), jump),
-      e: () => picked >= 0 && pick(run.effects(picked, 1)[0], jump),
-      "/": () =>
-        document
-          .querySelector("main")
-          ?.querySelector(/** @type {"input"} */ ("[type=search]"))
-          ?.focus(),
-    },
-    help: [
-      ["↑ ↓", "pick an event"],
-      ["c", "its cause"],
-      ["e", "its first effect"],
-      ["/", "filter"],
-    ],
-    shown: () => list.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
-  };
-}
+const LONGEST_ROW = 12;
 
 /**
  * Keeps a busy type from hiding the rest of a frame: of a long row of one type in one wave, only
@@ -147,121 +15,150 @@ function fold(run, events, picked) {
   const kept = [];
   for (let begin = 0, end = 0; begin < events.length; begin = end) {
     const type = run.type(events[begin]),
-      { wave } = run.head(events[begin]);
+      { wave, frame } = run.head(events[begin]);
     while (
       end < events.length &&
+      events[end] < frame.end &&
       run.type(events[end]) === type &&
       run.head(events[end]).wave === wave
     )
       end++;
     for (let i = begin; i < end; i++) {
       const last = kept.at(-1) ?? 0;
-      if (end - begin <= LONGEST_ROW || i - begin < 4 || events[i] === picked) kept.push(events[i]);
+      if (
+        end - begin <= LONGEST_ROW ||
+        type.name === INPUT ||
+        i - begin < 4 ||
+        events[i] === picked ||
+        events[i] === run.difference?.event
+      )
+        kept.push(events[i]);
       else folded.set(last, (folded.get(last) ?? 0) + 1);
     }
   }
   return { kept, folded };
 }
 
+/** Why a frame lacks events, if it does. @param {Run} run @param {Frame} frame */
+function lackOf(run, frame) {
+  if (frame.whole) return "";
+  if (run.about.tooLarge.includes(frame.number))
+    return `Frame ${frame.number} is too large for a page. Use weft-trace dump --frames ${frame.number}`;
+  const why = run.about.ranged
+    ? "This page has the events of other frames only"
+    : "Not in full detail";
+  return `${why}: write the page with --frames ${frame.number}`;
+}
+
+/** @param {Run} run @param {Frame} frame @returns {Child[]} */
+function frameRemarks(run, frame) {
+  const rerun = run.reruns.get(frame.at),
+    twins = run.framesNumbered(frame.number);
+  return [
+    !frame.whole && html("p", { class: "bad" }, lackOf(run, frame)),
+    twins.length > 1 &&
+      html(
+        "p",
+        {},
+        `After a restore, ${twins.length} frames have this number. This is number ${twins.findIndex(({ at }) => at === frame.at) + 1} of them.`,
+      ),
+    rerun &&
+      html(
+        "p",
+        {},
+        `Frame ${frame.number} was simulated ${rerun.times + 1} times. These are the events of the last.`,
+      ),
+    ...(rerun?.guesses ?? []).map(({ player, text }) =>
+      html(
+        "p",
+        { class: "warn" },
+        `Player ${player}'s input was wrongly guessed to be `,
+        span("name", visible(text)),
+      ),
+    ),
+  ];
+}
+
+/** From a frame that the run lacks, a step leads to its neighbours. @param {Run} run @param {Frame | null} frame @param {number} by */
+function stepFrame(run, frame, by) {
+  const { stretches, frames } = run.about,
+    behind = stretches.find(({ number }) => number > placedNumber("frame", -1))?.at ?? frames;
+  go(
+    framePlace(
+      run,
+      run.frameAt(clamp(frame ? frame.at + by : behind + Math.min(by, 0), 0, frames - 1)),
+    ),
+  );
+}
+
+/** @param {Set<string>} names */
+function typeMenu(names) {
+  const onchange = (/** @type {{currentTarget: HTMLSelectElement}} */ { currentTarget: menu }) => {
+    go({ type: menu.value, ...TOP });
+    menu.blur(); // So that the arrow keys are the view's again.
+  };
+  const option = (/** @type {string} */ value) =>
+    html(
+      "option",
+      { value, selected: value === (placed("type") ?? "") ? "" : null },
+      visible(value) || "All types",
+    );
+  return html(
+    "select",
+    { id: "type", "aria-label": "Type", onchange },
+    ...["", ...[...names].sort()].map(option),
+  );
+}
+
 /** @param {Run} run @returns {View} */
 function frameView(run) {
   const frame = placedFrame(run),
-    wanted = placed("type"),
-    passes = parseFilter(run, placed("filter") ?? "");
-  const events = [],
-    names = new Set(wanted ? [wanted] : []);
-  for (let event = frame?.begin ?? 0; event < (frame?.end ?? 0); event++) {
-    const { name } = run.type(event);
-    names.add(name);
-    if ((!wanted || name === wanted) && passes(event)) events.push(event);
-  }
-  const number = html("input", {
-    type: "number",
-    id: "frame",
-    min: 0,
-    value: frame?.number ?? placed("frame") ?? 0,
-  });
-  number.onchange = () => go({ frame: number.value, at: null, event: null, skip: null });
-  const types = html(
-    "select",
-    { id: "type", "aria-label": "Type" },
-    html("option", { value: "" }, "All types"),
-    ...[...names].sort().map((name) => html("option", { value: name }, visible(name))),
-  );
-  types.value = wanted ?? "";
-  types.onchange = () => go({ type: types.value, skip: null });
-  const step = (/** @type {number} */ by) => () =>
-    go(framePlace(run, run.frameAt(clamp((frame?.at ?? 0) + by, 0, run.about.frames - 1))));
-  const heading = (/** @type {number} */ event) => {
-    const { dispatch, wave } = run.head(event);
-    return dispatch ? `Dispatch ${dispatch}, wave ${wave}` : `Wave ${wave}`;
-  };
-  const { kept, folded } =
-    frame && !wanted && !placed("filter")
-      ? fold(run, events, run.find(frame, placed("event") ?? ""))
-      : { kept: events, folded: undefined };
-  const view = listView(
-    run,
-    kept,
-    [
-      button("←", "Previous frame", step(-1)),
-      html("label", { class: "faint" }, "Frame ", number),
-      button("→", "Next frame", step(1)),
-      types,
-      searchBox("filter", "Filter", "amount=15 or key=7, Enter"),
-      frame &&
-        !frame.whole &&
-        span("bad", `Not in full detail: write the page with --frames ${frame.number}`),
-    ],
-    heading,
-    frame
-      ? "No event here matches. A filter takes FIELD=VALUE, key=VALUE, a type or a value."
-      : "The recording has no such frame.",
+    { stride } = run.about,
+    spans = !!frame && stride > 1 && placed("span") !== null,
+    first = frame ? frame.at - (spans ? frame.at % stride : 0) : 0,
+    count = !frame ? 0 : spans ? Math.min(stride, run.about.frames - first) : 1,
+    frames = Array.from({ length: count }, (_, nth) => run.frameAt(first + nth));
+  const wanted = placed("type"),
+    filter = placed("filter") ?? "",
+    passes = parseFilter(run, filter),
+    all = frames.flatMap(({ begin, end }) =>
+      Array.from({ length: end - begin }, (_, nth) => begin + nth),
+    ),
+    events = all.filter((event) => (!wanted || run.type(event).name === wanted) && passes(event)),
+    { kept, folded } =
+      wanted || filter ? { kept: events, folded: undefined } : fold(run, events, placedEvent(run));
+  const [back, forth] = [-1, 1].map((by) => () => stepFrame(run, frame, by));
+  const view = listView(run, {
+    events: kept,
     folded,
-  );
+    tools: [
+      button("←", "Previous frame", back),
+      textBox("frame", "Frame", String(frame?.number ?? placed("frame")).trim(), "120 or 120:7"),
+      button("→", "Next frame", forth),
+      typeMenu(new Set([...all.map((event) => run.type(event).name), ...(wanted ? [wanted] : [])])),
+      textBox("filter", "Filter", filter, "amount=15, key=7 or a type"),
+    ],
+    remarks: [
+      !!frame &&
+        placed("event") !== null &&
+        placedEvent(run) < 0 &&
+        html("p", { class: "bad" }, `This page has no event ${frame.number}:${placed("event")}.`),
+      ...frames.flatMap((each) => frameRemarks(run, each)),
+    ],
+    heading: (event) => {
+      const { dispatch, wave, frame } = run.head(event);
+      return `${spans ? `Frame ${frame.number}, ` : ""}${dispatch ? `Dispatch ${dispatch}, wave` : "Wave"} ${wave}`;
+    },
+    otherwise: !frame
+      ? `The recording has no such frame. It has ${framesText(run.about.stretches)}.`
+      : all.length
+        ? "No event here matches. A filter takes FIELD=VALUE, key=VALUE, a type or a value."
+        : lackOf(run, frame) || "Nothing happened in this frame.",
+    place: () => ({ span: placed("span") }),
+  });
   return {
     ...view,
-    keys: { ...view.keys, ArrowLeft: step(-1), ArrowRight: step(1) },
+    keys: { ...view.keys, ArrowLeft: back, ArrowRight: forth },
     help: [["← →", "frame"], ...view.help],
   };
-}
-
-/** A value is sought in keys and in fields of the same name, or on request in all. @param {Run} run @returns {View} */
-function followView(run) {
-  const typed = placed("value") ?? "",
-    name = placed("field"),
-    anywhere = placed("anywhere") !== null;
-  const value = /^(0x[\da-f]+|[-+]?\d+)$/i.test(typed) ? String(BigInt(typed)) : null;
-  const sought = new Map(run.about.types.map((type) => [type, type.fields.filter(isWholeNumber)]));
-  const events = [];
-  let elsewhere = 0;
-  for (let event = 0; value && event < run.count; event++) {
-    const fields = sought
-      .get(run.type(event))
-      ?.filter((field) => run.value(event, field) === value);
-    if (fields?.some((field) => anywhere || field.key || field.name === name)) events.push(event);
-    else if (fields?.length) elsewhere++;
-  }
-  const box = html("input", { type: "checkbox", id: "anywhere" });
-  box.checked = anywhere;
-  box.onchange = () => go({ anywhere: box.checked ? 1 : null, skip: null });
-  return listView(
-    run,
-    events,
-    [
-      searchBox("value", "Follow", "a whole number, Enter"),
-      span("faint", name ? `in keys, and in fields named ${visible(name)}` : "in keys"),
-      html(
-        "label",
-        { class: "faint" },
-        box,
-        " in every field",
-        elsewhere > 0 && span("warn", `: ${counted(elsewhere)} more`),
-      ),
-    ],
-    (event) => `Frame ${run.head(event).frame.number}`,
-    value
-      ? "No event on this page has that value there."
-      : "Type a whole number, or press “follow” beside a field of an event.",
-  );
 }

@@ -3,18 +3,25 @@
 
 /**
  * @typedef {{name: string, kind: number, offset: number, size: number, key: boolean}} Field
- * @typedef {{name: string, fields: Field[], events: number, unhandled: number, track: number, everywhere: boolean}} Type
+ * @typedef {{name: string, fields: Field[], events: number, unhandled: number, outlet: number, track: number, everywhere: boolean}} Type
  * @typedef {{name: string, handles: string}} Agent
  * @typedef {{from: number, by: number, to: number, count: number}} Link
  * @typedef {{number: number, at: number, whole: boolean, begin: number, end: number}} Frame
- * @typedef {{how: string, field?: string, indexes?: number[]}} Difference
- * @typedef {{agreed: number, partly: boolean, ranged: boolean, difference: Difference | null, frame: number, at: number[]}} Comparison
+ * @typedef {{at: number, number: number, count: number}} Stretch Frames whose numbers follow one another.
+ * @typedef {{at: number, times: number, guesses?: {player: number, text: string}[]}} Rerun
+ * @typedef {{how: string, field: string | null, inEvents: boolean, inWorld: boolean, frame: number, at: number[], indexes: number[]}} Difference
+ * @typedef {{agreed: number, partly: boolean, difference: Difference | null}} Comparison
  * @typedef {object} About
  * @property {string} name
  * @property {boolean} filtered
- * @property {boolean} whole Whether every event is on the page,
- * @property {number[] | null} window and else the first and last frame that have all theirs.
+ * @property {boolean} ranged Whether the page was written with --frames.
+ * @property {number} version
  * @property {number} frames
+ * @property {Stretch[]} stretches All frames. A frame's `at` is how many come before it.
+ * @property {Stretch[]} detailed Those that have all their events on the page.
+ * @property {number[]} tooLarge The numbers of those that no page has room for.
+ * @property {number} abandoned How many runs of frames were undone by rewinds,
+ * @property {Rerun[]} reruns and the frames that took their place.
  * @property {number} stride How many frames a column of the timeline has,
  * @property {number} width and how many numbers.
  * @property {Type[]} types
@@ -27,20 +34,12 @@
 
 const HEAD_BYTES = 24,
   STARTS_FRAME = 0xffff,
+  BOOL = 1,
   TEXT = 2,
   F32 = 11;
-const COLUMN = {
-  first: 0,
-  last: 1,
-  late: 2,
-  dropped: 3,
-  carried: 4,
-  abandoned: 5,
-  whole: 6,
-  counts: 7,
-};
+const COLUMN = { late: 0, dropped: 1, carried: 2, reruns: 3, guesses: 4, whole: 5, counts: 6 };
 const ORIGINS = ["frame", "outside", "late", "carried", "delayed", "sent"];
-const VERDICTS = ["unhandled", "handled", "consumed"];
+const VERDICTS = ["unhandled", "handled", "consumed", "outlet"];
 
 /** By weft_kind: a value's size, and how to read it. @type {[number, (data: DataView, at: number) => unknown][]} */
 const KINDS = [
@@ -83,6 +82,26 @@ function unpack(part) {
   ).arrayBuffer();
 }
 
+/** @param {Stretch[]} stretches @param {number} at */
+function stretchAt(stretches, at) {
+  let low = 0;
+  for (let high = stretches.length; high - low > 1;) {
+    const middle = (low + high) >> 1;
+    if (stretches[middle].at <= at) low = middle;
+    else high = middle;
+  }
+  const found = stretches[low];
+  return found && at >= found.at && at < found.at + found.count ? found : null;
+}
+
+/** As in "0 to 256 and 278 to 599". @param {Stretch[]} stretches */
+function framesText(stretches) {
+  const texts = stretches
+    .slice(0, 8)
+    .map(({ number, count }) => (count > 1 ? `${number} to ${number + count - 1}` : `${number}`));
+  return new Intl.ListFormat("en-GB").format(stretches.length > 8 ? [...texts, "more"] : texts);
+}
+
 class Run {
   /** @param {ArrayBuffer[]} parts */
   constructor([about, columns, events]) {
@@ -93,13 +112,17 @@ class Run {
     this.data = new DataView(events);
     /** Those that have an event on the page. @type {Frame[]} */
     this.frames = [];
-    /** After a restore, several have one number. @type {Map<number, Frame[]>} */
-    this.numbered = new Map();
+    /** The same, by `at`. @type {Map<number, Frame>} */
+    this.placed = new Map();
+    this.reruns = new Map(this.about.reruns.map((rerun) => [rerun.at, rerun]));
+    /** Whether every event is on the page. */
+    this.whole =
+      this.about.detailed.reduce((sum, { count }) => sum + count, 0) === this.about.frames;
     this.offsets = new Uint32Array(events.byteLength / HEAD_BYTES);
     this.frameOf = new Uint32Array(this.offsets.length);
     this.count = 0;
-    /** How many frames precede the first difference from the other run, if there is one. */
-    this.differsAt = -1;
+    /** The first from the other run. @type {{at: number, event: number, field: string | null} | null} */
+    this.difference = null;
     for (
       let at = 0;
       at + HEAD_BYTES <= events.byteLength;
@@ -117,18 +140,10 @@ class Run {
 
   /** @param {number} offset */
   addFrame(offset) {
-    const number = this.data.getFloat64(offset + HEAD_BYTES, true),
-      at = this.data.getFloat64(offset + HEAD_BYTES + 8, true);
-    const frame = {
-      number,
-      at,
-      whole: this.data.getUint8(offset + 4) !== 0,
-      begin: this.count,
-      end: this.count,
-    };
+    const at = this.data.getFloat64(offset + HEAD_BYTES, true),
+      frame = { ...this.frameAt(at), begin: this.count, end: this.count };
     this.frames.push(frame);
-    if (!this.numbered.has(number)) this.numbered.set(number, []);
-    this.numbered.get(number)?.push(frame);
+    this.placed.set(at, frame);
   }
 
   /** @param {number} column @param {number} what */
@@ -138,29 +153,24 @@ class Run {
 
   /** The frame that so many precede. @param {number} at @returns {Frame} */
   frameAt(at) {
-    const column = Math.floor(at / this.about.stride);
+    const stretch = stretchAt(this.about.stretches, at),
+      number = stretch ? stretch.number + at - stretch.at : 0;
     return (
-      this.frames.find((frame) => frame.at === at) ?? {
-        number: this.cell(column, COLUMN.first) + (at % this.about.stride),
+      this.placed.get(at) ?? {
+        number,
         at,
-        whole: this.cell(column, COLUMN.whole) > 0,
+        whole: !!stretchAt(this.about.detailed, at),
         begin: 0,
         end: 0,
       }
     );
   }
 
-  /** How many frames precede the first with this number, or -1. @param {number} number */
-  findFrame(number) {
-    for (let column = 0; column < this.columnCount; column++) {
-      const nth = number - this.cell(column, COLUMN.first);
-      if (nth >= 0 && number <= this.cell(column, COLUMN.last))
-        return (
-          this.numbered.get(number)?.[0].at ??
-          column * this.about.stride + Math.min(nth, this.about.stride - 1)
-        );
-    }
-    return -1;
+  /** After a restore, several have one number. @param {number} number */
+  framesNumbered(number) {
+    return this.about.stretches
+      .filter((stretch) => number >= stretch.number && number < stretch.number + stretch.count)
+      .map((stretch) => this.frameAt(stretch.at + number - stretch.number));
   }
 
   /** @param {number} event */
@@ -213,7 +223,7 @@ class Run {
   cause(event) {
     const { cause, frame } = this.head(event);
     if (!cause) return -1;
-    const found = (this.numbered.get(cause.frame) ?? [])
+    const found = this.framesNumbered(cause.frame)
       .filter((other) => other.at <= frame.at)
       .map((other) => this.find(other, cause.index));
     return found.filter((other) => other >= 0 && other < event).pop() ?? -1;
@@ -235,8 +245,10 @@ class Run {
     const { frame } = this.head(event),
       names = [this.index(event), this.index(this.batch(event))],
       found = [];
-    const end =
-      this.numbered.get(frame.number)?.find((other) => other.at > frame.at)?.begin ?? this.count;
+    const again = this.framesNumbered(frame.number).find(
+        (other) => other.at > frame.at && other.end,
+      ),
+      end = again?.begin ?? this.count;
     for (let other = event + 1; other < end && found.length < most; other++) {
       const at = this.offsets[other],
         age = this.frames[this.frameOf[other]].number - frame.number;
