@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from conan import ConanFile
 from conan.tools.cmake import CMake, cmake_layout
@@ -12,8 +13,9 @@ class Weft(ConanFile):
     description = "A lock-free event bus for job-based game engines"
     license = "MIT"
     package_type = "library"
-    settings = ("os", "arch", "compiler", "build_type")
-    options = {"shared": [True, False]}
+    # Conan replaces these two with objects.
+    settings: Any = ("os", "arch", "compiler", "build_type")
+    options: Any = {"shared": [True, False]}
     default_options = {"shared": False}
     generators = "CMakeToolchain"
     exports_sources = (

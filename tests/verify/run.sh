@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every check of docs/verification.md and prints one table. With --short, each is smaller, and
+# Runs every check of docs/architecture.md and prints one table. With --short, each is smaller, and
 # most other platforms and the planted faults are left out. Further arguments pick rows by name.
 # shellcheck disable=SC2317
 SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
