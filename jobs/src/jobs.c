@@ -142,7 +142,6 @@ weft_result weft_jobs_need_background(weft_jobs *jobs, weft_jobs **background) {
         return weft_log(&jobs->logger, WEFT_UNAVAILABLE, "weft_job_start", NULL,
                         "a forked child has no background threads; create a weft_jobs of its own");
     mutex_lock(&jobs->mutex);
-    if (jobs->forks != weft_jobs_forks) jobs->forks = weft_jobs_forks; // It had no thread to lose.
     weft_result result =
         jobs->background ? WEFT_OK : make_system(&desc, jobs, "weft_job_start", &jobs->background);
     *background = jobs->background;

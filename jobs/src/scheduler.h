@@ -115,7 +115,7 @@ struct weft_jobs {
     weft_logger logger;
     weft_jobs *front;            // In the background: the system that it belongs to.
     uint32_t background_threads; // In the front.
-    uint32_t forks;              // weft_jobs_forks, when its threads were started.
+    uint32_t forks;              // weft_jobs_forks, when it was made.
     size_t stack_bytes;
     weft_thread_hooks thread_hooks;
 
@@ -138,10 +138,11 @@ struct weft_jobs {
 /// How many forks have led to this process. It changes only in a child, before that has threads.
 extern uint32_t weft_jobs_forks;
 
-/// Whether a system's threads have stayed in the parent of this process. Its mutex may be locked
-/// for ever, so it acts as if its pool were empty: all new work runs on the thread that starts it.
+/// Whether a system was made in an ancestor of this process, where its threads are. Its mutex may
+/// be locked for ever, so it acts as if its pool were empty: all new work runs on the thread that
+/// starts it.
 static inline bool is_orphan(const weft_jobs *jobs) {
-    return jobs->forks != weft_jobs_forks && (jobs->worker_count || jobs->background);
+    return jobs->forks != weft_jobs_forks;
 }
 
 static inline uint32_t number_of(const weft_jobs *jobs, const Job *job) {

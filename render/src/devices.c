@@ -68,6 +68,11 @@ static void hear_arrival(Devices *devices, weft_event *event) {
     }
 }
 
+static bool is_at_rest(const Devices *devices, LetGo what) {
+    return what.kind == LET_GO_AXIS && is_known_axis(what.gamepad, what.code) &&
+           devices->reached[what.gamepad][what.code] == REACH_REST;
+}
+
 // A discard can take a type's events out of their order among the others. So a release counts only
 // when its LetGo arrives, and a press not at all. A gate refuses a LetGo only in a replay, which
 // has its own.
@@ -79,6 +84,8 @@ static void hear_loss(Devices *devices, weft_event *event, unsigned fate) {
         hear_arrival(devices, event);
     devices->owes_held |= fate & WEFT_LIVE_ && is_mending(type, HELD_TYPE);
     if (what.kind == LET_GO_NOTHING || (ours && fate & WEFT_GATED_)) return;
+    // A LetGo for each offer that a gate refuses would keep the bus from ever sleeping.
+    if (fate & WEFT_GATED_ && is_at_rest(devices, what)) return;
     if (devices->mends)
         feed_mending(devices->bus, LET_GO_TYPE, type, &what);
     else if (what.kind < LET_GO_AXIS && fate & WEFT_DISCARDED_)
@@ -100,7 +107,7 @@ static weft_verdict note_at_rest(const weft_event *event, weft_writer *writer, v
     if (what.kind == LET_GO_GAMEPAD && what.gamepad < WEFT_MAX_GAMEPADS)
         memset(devices->reached[what.gamepad], 0, sizeof *devices->reached);
     if (what.kind == LET_GO_AXIS && is_known_axis(what.gamepad, what.code))
-        devices->reached[what.gamepad][what.code] = false;
+        devices->reached[what.gamepad][what.code] = REACH_REST;
     return WEFT_IGNORED;
 }
 
@@ -108,14 +115,15 @@ static weft_verdict note_reached(const weft_event *event, weft_writer *writer, v
     (void)writer;
     const weft_gamepad_axis *axis = weft_event_payload(event, NULL);
     if (is_known_axis(axis->gamepad, axis->axis))
-        ((Devices *)user)->reached[axis->gamepad][axis->axis] = true;
+        ((Devices *)user)->reached[axis->gamepad][axis->axis] = REACH_LAST_EVENT;
     return WEFT_IGNORED;
 }
 
 static void offer_axes(const Devices *devices) {
     for (uint32_t pad = 0; pad < WEFT_MAX_GAMEPADS; pad++)
         for (int32_t i = 0; devices->real.gamepads[pad].connected && i < WEFT_AXIS_COUNT; i++)
-            if (!devices->reached[pad][i] && devices->real.gamepads[pad].axes[i] != axis_at_rest(i))
+            if (devices->reached[pad][i] != REACH_LAST_EVENT &&
+                devices->real.gamepads[pad].axes[i] != axis_at_rest(i))
                 weft_post(devices->bus, weft_gamepad_axis, pad, i, BLANK_AXIS);
 }
 

@@ -12,13 +12,16 @@
 
 #include "input_state.h"
 
+/// What the states have of an axis.
+typedef enum Reach { REACH_UNKNOWN, REACH_REST, REACH_LAST_EVENT } Reach;
+
 /// Belongs to the bus thread, and ends with the bus.
 typedef struct Devices {
     weft_tether_ tether;
     weft_bus *bus;
     weft_input real;
-    bool reached[WEFT_MAX_GAMEPADS][WEFT_AXIS_COUNT]; // The states have the axis's last event.
-    bool mends;                                       // Some state has followed the bus.
+    Reach reached[WEFT_MAX_GAMEPADS][WEFT_AXIS_COUNT];
+    bool mends; // Some state has followed the bus.
     bool owes_held;
     uint64_t offered_frame; // One more than the last frame in which the axes were posted again.
 } Devices;

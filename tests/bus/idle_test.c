@@ -153,3 +153,33 @@ TEST(idle, a_delay_that_follows_a_sleep_counts_from_its_end) {
         CHECK_EQ(weft_bus_next_delay_ns(bus) / 1000, 1000000);
     }
 }
+
+TEST(idle, a_restore_or_a_rewind_after_the_first_dispatch_does_not_forget_the_sleep) {
+    for (int rewinds = 0; rewinds < 2; rewinds++) {
+        char state[1024];
+        size_t size;
+        rig_open(NULL);
+        CHECK_OK(weft_bus_save(bus, state, sizeof state, &size));
+        weft_end_frame(bus, 1);
+        weft_bus_wait(bus, 0);
+        weft_dispatch(bus);
+        CHECK_OK((rewinds ? weft_bus_rewind : weft_bus_restore)(bus, state, size));
+        if (rewinds) weft_end_frame(bus, 1);
+        weft_delay(writer, weft_in_seconds(5, 0), Note, 1);
+        weft_end_frame(bus, 100);
+        CHECK_EQ(weft_bus_next_delay_ns(bus) / 1000, 5000000);
+    }
+}
+
+TEST(idle, the_oldest_frame_that_is_simulated_again_still_has_its_sleep) {
+    char state[1024];
+    size_t size;
+    CHECK_OK(weft_bus_save(bus, state, sizeof state, &size));
+    weft_bus_wait(bus, 0);
+    for (int frame = 0; frame < 256; frame++) weft_end_frame(bus, 1);
+    weft_dispatch(bus);
+    CHECK_OK(weft_bus_rewind(bus, state, size));
+    weft_delay(writer, weft_in_seconds(5, 0), Note, 1);
+    weft_end_frame(bus, 1);
+    CHECK_EQ(weft_bus_next_delay_ns(bus) / 1000, 5000000);
+}

@@ -170,6 +170,26 @@ static bool works_in_child(weft_jobs *jobs, weft_job parents) {
     return right;
 }
 
+static void fork_and_destroy(weft_writer *out, void *jobs) {
+    (void)out;
+    pid_t child = fork();
+    if (!child) {
+        alarm(20);
+        weft_jobs_destroy(jobs);
+        _exit(0);
+    }
+    int status;
+    waitpid(child, &status, 0);
+    may_end = status == 0;
+}
+
+TEST(host, a_child_does_not_wait_for_its_parents_job_in_a_system_without_workers) {
+    weft_jobs *jobs = make_jobs(1);
+    weft_job_start(jobs, writer, .run = fork_and_destroy, .user = jobs);
+    weft_jobs_destroy(jobs);
+    CHECK(may_end);
+}
+
 TEST(host, in_a_forked_child_each_call_works_or_fails_at_once) {
     weft_jobs *jobs = make_jobs(4);
     weft_job lingering;

@@ -535,11 +535,23 @@ static void play_phase(Game *game) {
     put(game, writer, NULL, BY_WRITER, &event, sizeof event);
 }
 
+// A replay and a frame that is simulated again must sleep as the first run did, whatever they do.
+static void sleep_now_and_then(Game *game, uint64_t place) {
+    bool sleeps = mix(mix(game->script.seed, game->step), place) % 4 == 0;
+    if (game->machine.replays) sleeps = roll(&game->machine.character, 2);
+    if (sleeps && has(game, SLEEPS) && !weft_bus_is_resimulating(game->bus))
+        weft_bus_wait(game->bus, 0);
+}
+
 static void retry(Game *game) {
     if (game->step % 12 == 3 && !game_save(game, &game->retry)) save_free(&game->retry);
     if (game->step % 12 == 9 && game->retry.bus.size) {
+        sleep_now_and_then(game, 0);
+        if (has(game, DISPATCHES)) weft_dispatch(game->bus);
         rules_stray(game);
         game_load(game, &game->retry, weft_bus_restore);
+        sleep_now_and_then(game, 3);
+        if (has(game, DISPATCHES)) weft_dispatch(game->bus); // So that the pictures' are all idle.
     }
 }
 
@@ -572,14 +584,6 @@ static void dispatch_for_pictures(Game *game, uint64_t dice) {
         post_input(game, mix(dice, pictures));
         weft_dispatch(game->bus);
     }
-}
-
-// A replay and a frame that is simulated again must sleep as the first run did, whatever they do.
-static void sleep_now_and_then(Game *game, uint64_t place) {
-    bool sleeps = mix(mix(game->script.seed, game->step), place) % 4 == 0;
-    if (game->machine.replays) sleeps = roll(&game->machine.character, 2);
-    if (sleeps && has(game, SLEEPS) && !weft_bus_is_resimulating(game->bus))
-        weft_bus_wait(game->bus, 0);
 }
 
 void rules_work(Game *game, uint32_t guess) {

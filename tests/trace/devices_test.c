@@ -3,6 +3,7 @@
 #include "rig.h"
 
 #include <unistd.h>
+#include <weft/idle.h>
 #include <weft/input.h>
 #include <weft/trace.h>
 
@@ -115,6 +116,23 @@ static void play_frame(bool live) {
     if (game.calm >= SETTLING_FRAMES) check_state();
     bool repeats = live && was_down && desk.keys[0] && !game.input.keys[WEFT_KEY_A].released;
     if (repeats && game.calm > SETTLING_FRAMES) CHECK(!game.input.keys[WEFT_KEY_A].pressed);
+}
+
+TEST(devices, a_tilted_stick_behind_a_gate_lets_the_bus_sleep) {
+    open_game(1);
+    desk.pads[0] = at_rest(true);
+    desk.pads[0].axes[0] = 0.5F;
+    CHECK_OK(weft_gamepad_post(bus, 0, &desk.posted[0], &desk.pads[0]));
+    end_frame();
+    game.gated = true;
+    desk.pads[0].axes[0] = 1;
+    CHECK_OK(weft_gamepad_post(bus, 0, &desk.posted[0], &desk.pads[0]));
+    for (int frame = 0; frame < SETTLING_FRAMES; frame++) end_frame();
+    CHECK_EQ(game.input.gamepads[0].axes[0] * 2, 0);
+    CHECK(!weft_bus_wait(bus, 0));
+    game.gated = false;
+    end_frame();
+    check_state();
 }
 
 TEST(devices, the_state_follows_them_and_a_replay_follows_the_state) {

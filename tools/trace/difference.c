@@ -1,6 +1,8 @@
 #include "difference.h"
 
 static const char LAYOUTS_DIFFER[] = "the layouts differ in field ";
+static const char INPUTS_DIFFER[] =
+    "the players' inputs differ, which at the end of a match may be a guess, in field ";
 
 // Their payloads may hold padding, so only their presence is compared.
 static void note_left_out(const weft_type *type) {
@@ -23,7 +25,9 @@ static const char *how_events_differ(const Entry *a, const Entry *b, const weft_
     *field = weft_changed_field_(a->seen.type, b->seen.type);
     if (*field) return LAYOUTS_DIFFER;
     *field = weft_differing_field_(a, b);
-    return *field ? "the values differ in field " : NULL;
+    if (!*field) return NULL;
+    return strcmp(a->seen.type->name, "weft_rollback_input") ? "the values differ in field "
+                                                             : INPUTS_DIFFER;
 }
 
 // The same for the same events in any order.

@@ -182,7 +182,7 @@ typedef struct weft_thread_hooks {
 typedef struct weft_bus weft_bus;
 
 /// A timeout that never runs out.
-WEFT_UNUSED_ static const uint64_t WEFT_FOREVER = UINT64_MAX; // For generators of bindings.
+WEFT_UNUSED_ static const uint64_t WEFT_FOREVER = 0xFFFFFFFFFFFFFFFF; // As bindgen can read it.
 #define WEFT_FOREVER ((uint64_t)UINT64_MAX)
 
 // Macros take the type and its designators as one list, because C11 wants an argument for `...`.

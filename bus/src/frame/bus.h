@@ -20,8 +20,8 @@ struct weft_bus {
     weft_waker waker;       // What weft_bus_wait arms,
     _Atomic(uint32_t) bell; // and how often a producer has called it.
     bool slept;             // Since the last dispatch.
-    // By step, for when it is simulated again: which dispatch followed a sleep, from 1, or zero.
-    uint32_t wakings[ROLLBACK_STEPS];
+    // By step, for when it is simulated again: which dispatch followed a sleep, or zero.
+    uint64_t wakings[ROLLBACK_STEPS + 1];
     uint32_t lost_emits; // The process's count, when this bus last looked.
     weft_thread_hooks thread_hooks;
     weft_tether_ tethers; // The head of their ring.

@@ -74,13 +74,13 @@ void weft_bus_note_sleep_(weft_bus *bus) {
 // did, and a match never, since its machines would differ.
 void weft_idle_wake_up(weft_bus *bus, bool last) {
     const Simulation *now = &bus->now;
-    uint32_t *waking = &bus->wakings[now->step % ROLLBACK_STEPS];
+    uint64_t *waking = &bus->wakings[now->step % (ROLLBACK_STEPS + 1)];
+    uint64_t this_one = now->frame << 32 | (now->dispatch + 1); // A restore counts them anew.
     if (!is_resimulating(now, &bus->horizon)) {
-        if (!now->woke) *waking = bus->slept ? now->dispatch + 1 : 0;
+        if (!now->woke) *waking = bus->slept ? this_one : 0;
         bus->slept = false;
     }
-    if (*waking && !bus->gate.feeder && (last || *waking <= now->dispatch + 1))
-        weft_bus_note_sleep_(bus);
+    if (*waking && !bus->gate.feeder && (last || *waking == this_one)) weft_bus_note_sleep_(bus);
 }
 
 void weft_idle_pass_time(weft_bus *bus) {

@@ -53,6 +53,7 @@ weft_result weft_bus_restore(weft_bus *bus, const void *buffer, size_t size) {
                         .dt = saved.now.dt,
                         .has_acted = now->dispatch || now->has_acted,
                         .timer_serial = saved.now.timer_serial,
+                        .woke = now->woke ? saved.now.timer_serial + 1 : 0,
                         .last_ids = {saved.now.last_ids[0], saved.now.last_ids[1]},
                         .report = now->report};
     FOR_WITNESSES (&bus->dispatcher, restored)
@@ -67,6 +68,7 @@ weft_result weft_bus_rewind(weft_bus *bus, const void *buffer, size_t size) {
     if (result != WEFT_OK) return end_call(call, result);
     uint64_t reached = step_reached(&bus->now, &bus->horizon);
     saved.now.report.result = bus->now.report.result; // A failure is never hidden.
+    bus->slept |= bus->now.woke && !is_resimulating(&bus->now, &bus->horizon);
     bus->now = saved.now;
     weft_again_begin(call, reached);
     weft_writer *before = weft_writer_use(writer_of(bus));

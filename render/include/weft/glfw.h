@@ -1,7 +1,8 @@
 // Posts the events of an existing GLFW window to a bus.
 //
-// Every call here belongs to GLFW's main thread. For an attach or a detach that must also be the
-// bus thread, but in between the bus may be handed to another.
+// Every call here belongs to GLFW's main thread. That must also be the bus thread for an attach,
+// and for the detach or the bus's destruction that ends it. In between, the bus may be handed to
+// another.
 #ifndef WEFT_GLFW_H
 #define WEFT_GLFW_H
 
