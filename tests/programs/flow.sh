@@ -92,3 +92,9 @@ exits 2 weft-trace view fight.weft missing.weft -o other.html
 test ! -e other.html
 exits 2 weft-trace view fight.weft
 has err 'view needs -o'
+
+# One machine never heard the other player's last inputs.
+exits 0 weft_story match match.weft
+exits 0 weft_story parted parted.weft
+exits 1 weft-trace diff match.weft parted.weft
+has out "^frame 4, event 2: the players' inputs differ, which at the end of a match may be a guess"

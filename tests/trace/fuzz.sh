@@ -3,7 +3,7 @@
 SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/support/check.sh
 source "$SOURCE/tests/support/check.sh"
-clang-14 -std=c11 -D_POSIX_C_SOURCE=200809L -O1 -g -fsanitize=fuzzer,address,undefined \
+clang-14 -std=c11 -D_GNU_SOURCE -O1 -g -fsanitize=fuzzer,address,undefined \
     -fno-sanitize-recover=all "-I$SOURCE/"{bus,scene,trace}/include "$SOURCE"/tests/trace/fuzz*.c \
     "$SOURCE"/trace/src/{chunks,compare,hasher,life,parse,reader,system,timeline}.c "$SOURCE"/{bus,scene}/src/*.c -lzstd -lxxhash -o fuzzer
 mkdir -p corpus "$SOURCE/build"

@@ -262,7 +262,7 @@ static void match(void) {
         exit(1);
     for (uint64_t frame = 0; frame < 12; frame++) {
         weft_rollback_input(played, 0, frame, &(Hit){.target = 1});
-        if (frame >= 2)
+        if (frame >= 2 && !(is("parted") && frame > 5))
             weft_rollback_input(played, 1, frame - 2, &(Hit){.target = frame < 6 ? 0 : 7});
         weft_rollback_advance(played);
     }
@@ -286,7 +286,7 @@ int main(int argc, char **argv) {
                    {"retry", retry},     {"chain", chain},     {"values", values},
                    {"relaid", values},   {"web", web},         {"age", age},
                    {"flood", flood},     {"reordered", match}, {"drifted", match},
-                   {"match", match},     {"nothing", nothing}};
+                   {"parted", match},    {"match", match},     {"nothing", nothing}};
     if (argc != 3 || weft_bus_create(&(weft_bus_desc){.memory_bytes = 1 << 20}, &bus)) return 1;
     story = argv[1];
     path = argv[2];
