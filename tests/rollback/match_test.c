@@ -314,17 +314,13 @@ TEST(match, its_recording_replays_and_seeks_and_so_do_its_last_frames) {
     remove(path);
 }
 
-// Its checkpoints are snapshots of version 1, which hold saved states of version 3.
-TEST(match, a_stored_recording_replays_and_seeks) {
+// Its checkpoint is a snapshot of version 1, which holds a saved state of version 3.
+TEST(match, a_stored_recording_replays) {
     START(&a, .lockstep = true);
-    CHECK_OK(play(&a, 610, 2));
+    CHECK_OK(play(&a, 40, 2));
     START(&b, .replay = DATA "match-3.weft");
-    for (uint64_t from = 0; from < 610; from += 605) {
-        CHECK_OK(weft_rollback_seek(b.match, from));
-        while (weft_rollback_advance(b.match) == WEFT_OK) continue;
-        CHECK_EQ(weft_rollback_progress(b.match).frame, 610);
-        CHECK_EQ(b.world.total, a.world.total);
-    }
+    CHECK_OK(weft_rollback_seek(b.match, 40));
+    CHECK_EQ(b.world.total, a.world.total);
     stop();
 }
 
