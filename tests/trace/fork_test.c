@@ -18,8 +18,8 @@ static void go_on_in_a_child(weft_replay *replay) {
     alarm(20);
     double dt;
     if (replay) weft_replay_next(replay, &dt);
-    bool refused = end_frame().result == WEFT_UNAVAILABLE || end_frame().result == WEFT_UNAVAILABLE;
-    for (int i = 0; i < 300; i++) end_frame();
+    bool refused = false;
+    for (int i = 0; i < 300; i++) refused |= end_frame().result == WEFT_UNAVAILABLE && i < 2;
     _exit(!refused || weft_bus_destroy(bus));
 }
 
