@@ -6,7 +6,7 @@ BUILD=(gcc g++ make cmake pkg-config libglfw3-dev python3-glad libpopt-dev libst
 OPENGL=(libgl1 libglx-mesa0 libgl1-mesa-dri)
 TEST=(libcriterion-dev xvfb xauth xdotool wmctrl openbox jq libtbb-dev libsdl2-dev libglm-dev
     libimgui-dev liblua5.4-dev graphviz)
-BROWSERS=(chromium firefox-esr fonts-dejavu-core)
+CHROMIUM=(chromium fonts-dejavu-core)
 PACKAGING=(meson bindgen rustc)
 CLANG=(clang-14 libclang-rt-14-dev)
 PEERS=(libboost-dev libhwy-dev libconcurrentqueue-dev libreaderwriterqueue-dev libck-dev libtbb-dev libsdl2-dev)

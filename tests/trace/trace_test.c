@@ -40,7 +40,7 @@ static weft_verdict echo(const weft_event *event, weft_writer *out, void *user) 
 }
 
 static void open_world(uint8_t padding) {
-    rig_open(NULL);
+    rig_open(&(weft_bus_desc){.memory_bytes = 4 << 20}); // Sanitizers pay for each byte.
     weft_register(bus, Padded);
     weft_subscribe(bus, Note, .handler = echo, .user = TAG(padding));
     weft_subscribe(bus, Spark, .handler = echo, .user = TAG(padding));

@@ -105,12 +105,13 @@ source "$SOURCE/tests/platforms/rows.sh"
 # run leaves out the benchmark, the examples and most of the C++, which take longest to compile.
 sanitized() {
     local target=all left_out=^$
+    unset PROGRAMS SOAK_EVENTS SPIKE_FRAMES # They are slow enough at their usual sizes.
     if $short; then
         target=weft_quick_tests left_out='^(examples|docs|release|cpp/[^p])|renderer|programs/bench'
     fi
     cmake -S "$root" --preset "$@" -B "$row" -DWEFT_TESTS=ON -DWEFT_PROGRAMS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
     cmake --build "$row" --target $target --parallel "$(nproc)"
-    ctest --test-dir "$row" --output-on-failure --no-tests=error -j2 -E "$left_out" | tee tested
+    ctest --test-dir "$row" --output-on-failure --no-tests=error -j3 -E "$left_out" | tee tested
     grep 'tests passed' tested
 }
 
@@ -122,6 +123,7 @@ under_asan() {
 }
 
 under_tsan() { CC=clang-14 CXX=clang++-14 sanitized tsan -DCMAKE_CXX_STANDARD=20; }
+firefox() { "$root/tools/dev" viewer firefox && echo "the viewer's tests pass"; }
 analyser() { "$root/tools/dev" lint --deep && echo "no finding"; }
 headers() { "$root/tests/release/headers.sh"; }
 packages() { "$root/tests/release/packages.sh"; }
@@ -220,19 +222,31 @@ planted() {
     echo "$planted faults, each caught by its check"
 }
 
-rows=(under_asan under_tsan headers packages model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan fuzz coverage
-    dlopen dlopen_musl dlls)
-$short || rows+=(analyser conan simulation cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web web_threads clang_cl macos
-    newest glfw planted)
-root=$SOURCE failures=0
+# table ROW...: runs those that are wanted, in the current folder.
+table() {
+    local row start result
+    for row in "$@"; do
+        [[ $wanted == "  " || $wanted == *" $row "* ]] || continue
+        start=$SECONDS result=pass
+        # In the background, since `set -e` is off inside anything that is tested.
+        "$row" >"$row.log" 2>&1 &
+        wait $! || result=FAIL
+        printf '%-15s %-6s %7d  %s\n' "$row" $result $((SECONDS - start)) "$(tail -n 1 "$row.log")"
+        [ $result = pass ] || { tail -n 30 "$row.log" >&2 && touch "$scratch/failed"; }
+    done
+}
+
+root=$SOURCE
 printf '%-15s %-6s %7s  %s\n' check result seconds figure
-for row in "${rows[@]}"; do
-    [[ $wanted == "  " || $wanted == *" $row "* ]] || continue
-    start=$SECONDS result=pass
-    # In the background, since `set -e` is off inside anything that is tested.
-    "$row" >"$row.log" 2>&1 &
-    wait $! || result=FAIL failures=$((failures + 1))
-    printf '%-15s %-6s %7d  %s\n' "$row" $result $((SECONDS - start)) "$(tail -n 1 "$row.log")"
-    [ $result = pass ] || tail -n 30 "$row.log" >&2
-done
-[ $failures = 0 ]
+table under_asan under_tsan
+# Most of these keep only one core busy.
+mkdir beside
+(
+    cd beside || exit
+    table headers packages fuzz dlopen dlopen_musl dlls
+) &
+table model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan coverage
+wait
+$short || table firefox analyser conan simulation cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web \
+    web_threads clang_cl macos newest glfw planted
+[ ! -e failed ]
