@@ -36,6 +36,7 @@
 #include "produce/producers.c"
 #include "produce/publish.c"
 #include "produce/slab.c"
+#include "produce/span.c"
 #include "produce/writer.c"
 
 #include "order/coalesce.c"

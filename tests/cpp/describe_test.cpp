@@ -10,14 +10,14 @@
 #include <weft/trace.hpp>
 
 enum class Mood : uint8_t { CALM, WILD };
-struct Cell {
+struct Square {
     int16_t row;
     bool lit;
 };
 struct Hit {
     uint32_t target;
     Mood mood;
-    Cell cells[2];
+    Square cells[2];
     std::array<float, 2> range;
     std::pair<int, char> step;
     glm::vec3 at;
@@ -32,7 +32,7 @@ struct Pose {
     glm::quat turn;
     char words[2][3];
 };
-struct Derived : Cell {};
+struct Derived : Square {};
 struct Empty {};
 struct Path {
     int owner = 1;
@@ -59,11 +59,11 @@ struct Either {
         float part;
     };
 };
-struct Extended : Cell {
+struct Extended : Square {
     int more;
 };
 struct Many {
-    Cell cells[200];
+    Square cells[200];
 };
 struct Saying {
     int value;

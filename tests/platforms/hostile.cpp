@@ -2,7 +2,9 @@
 #include <cstdlib>
 #include <new>
 #include <string>
+#ifdef _WIN32
 #include <windows.h>
+#endif
 
 void *operator new(size_t size, int line);
 #define new new (__LINE__)

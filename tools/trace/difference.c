@@ -19,8 +19,6 @@ static void note_left_out(const weft_type *type) {
 }
 
 static const char *how_events_differ(const Entry *a, const Entry *b, const weft_field **field) {
-    *field = NULL;
-    if (!a || !b) return "one frame has more events";
     if (strcmp(a->seen.type->name, b->seen.type->name) != 0) return "the types differ";
     *field = weft_changed_field_(a->seen.type, b->seen.type);
     if (*field) return LAYOUTS_DIFFER;
@@ -53,7 +51,7 @@ static bool is_world(const Entry *entry) {
 static void compare_events(Comparison *found, const Frame rests[2]) {
     const Entry *a = found->sides[0].has_event ? &found->sides[0].event : NULL,
                 *b = found->sides[1].has_event ? &found->sides[1].event : NULL;
-    found->how = how_events_differ(a, b, &found->field);
+    found->how = a && b ? how_events_differ(a, b, &found->field) : "one frame has more events";
     if (!found->how) {
         if (!a->seen.type->fields && a->seen.size) note_left_out(a->seen.type);
         return;

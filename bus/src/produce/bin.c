@@ -23,7 +23,7 @@ static uint32_t packed_count(const weft_writer *writer) {
 
 static void add_table(weft_writer *writer, uint32_t count) {
     Lane *lane = writer->lane_;
-    bins_close(lane);
+    weft_bins_close(lane);
     lane->bins = lane_append(writer, RECORD_SKIP, count * sizeof(weft_bin_), 8);
     memset(lane->bins, 0, count * sizeof(weft_bin_));
     lane->bin_count = (uint16_t)count;
@@ -125,6 +125,6 @@ void *weft_reserve_batched(weft_writer *writer, const Type *type, size_t size) {
         return reserve_packed(writer, type, offset / sizeof(weft_bin_));
     // It is too large to pack, or must be counted. An open span would take later payloads, and so
     // put them before it.
-    if (writer->lane_) bins_close(writer->lane_);
+    if (writer->lane_) weft_bins_close(writer->lane_);
     return lane_append_event(writer, type, size);
 }

@@ -54,7 +54,7 @@ bool weft_lane_make_room(weft_writer *writer, size_t bytes, bool critical) {
     if (lane_has_room(writer, bytes, critical)) return true;
     Slab *slab = weft_slab_take(&producers->slabs, critical);
     if (!slab) return false;
-    bins_close(lane);
+    weft_bins_close(lane);
     close_piece(writer, lane, PIECE_CONTINUES);
     weft_lane_enter_slab(&producers->lanes, lane, slab);
     open_piece(writer, lane);
@@ -92,7 +92,7 @@ static inline uint32_t commit_block(weft_writer *writer, unsigned flags) {
     Lane *lane = writer->lane_;
     assert(lane);
     if (span_is_open(writer)) span_close(writer);
-    if (lane->open_bins) bins_close(lane);
+    if (lane->open_bins) weft_bins_close(lane);
     Piece *piece = close_piece(writer, lane, flags);
     piece->fork = fork->id_;
     piece->index = writer->index_;

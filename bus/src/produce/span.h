@@ -82,11 +82,4 @@ static inline void finish_span(const Lane *lane, const weft_bin_ *bin) {
 }
 
 /// Completes those of the lane's open piece.
-static NOINLINE WEFT_UNUSED_ void bins_close(Lane *lane) {
-    while (lane->open_bins) {
-        weft_bin_ *bin = &lane->bins[lane->open_bins - 1];
-        finish_span(lane, bin);
-        bin->limit = 0;
-        lane->open_bins = bin->next;
-    }
-}
+void weft_bins_close(Lane *lane);
