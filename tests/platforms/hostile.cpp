@@ -7,7 +7,12 @@
 #endif
 
 void *operator new(size_t size, int line);
+#pragma GCC diagnostic push
+#ifdef __clang__
+#pragma GCC diagnostic ignored "-Wkeyword-macro"
+#endif
 #define new new (__LINE__)
+#pragma GCC diagnostic pop
 #define emit
 #define slots
 #define signals public
