@@ -55,7 +55,7 @@ static void feed_mending(weft_bus *bus, int which, const weft_type *like, const 
 static void hear_arrival(Devices *devices, weft_event *event) {
     const weft_type *type = weft_event_type(devices->bus, event);
     void *payload = (void *)weft_event_payload(event, NULL);
-    weft_gamepad_axis *axis = weft_payload(event, weft_gamepad_axis) ? payload : NULL;
+    weft_gamepad_axis *axis = (weft_gamepad_axis *)weft_payload(event, weft_gamepad_axis);
     if (axis && axis->value == BLANK_AXIS && is_known_axis(axis->gamepad, axis->axis)) {
         axis->value = devices->real.gamepads[axis->gamepad].axes[axis->axis];
     } else if (is_mending(type, HELD_TYPE)) {

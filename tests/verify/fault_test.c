@@ -107,9 +107,9 @@ static void use_observers(void) {
     weft_hasher *hasher;
     weft_recorder *recorder;
     weft_replay *replay;
+    RETRY(weft_spy_create(bus, &spy)); // First, so that it has to make room for observers.
     RETRY(weft_replay_create(bus, DATA "format-1.weft", &replay));
     weft_replay_destroy(replay);
-    RETRY(weft_spy_create(bus, &spy));
     RETRY(weft_hasher_create(bus, &hasher));
     RETRY(weft_recorder_create(bus, &(weft_recorder_desc){.path = "/dev/null"}, &recorder));
     logged_count = 0;
