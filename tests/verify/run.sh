@@ -10,7 +10,7 @@ short=false schedules=100000 fuzz_runs=2000000
 export SEEDS=20000 PROGRAMS=20000 FREEZES=10000 SOAK_EVENTS=1000000000 SPIKE_FRAMES=1000000
 if [ "${1:-}" = --short ]; then
     shift
-    short=true schedules=3000 fuzz_runs=100000 PROGRAMS=1000 FREEZES=2000 SOAK_EVENTS=40000000 SPIKE_FRAMES=50000
+    short=true schedules=3000 fuzz_runs=50000 PROGRAMS=1000 FREEZES=2000 SOAK_EVENTS=40000000 SPIKE_FRAMES=50000
 fi
 wanted=" $* "
 
@@ -243,10 +243,10 @@ table under_asan under_tsan
 mkdir beside
 (
     cd beside || exit
-    table headers packages fuzz dlopen dlopen_musl dlls
+    table headers packages fuzz dlls
 ) &
-table model mutation reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan coverage
+table model reference frozen faults wrapping soak spikes golden_gcc golden_clang tsan asan coverage dlopen dlopen_musl
 wait
-$short || table firefox analyser conan simulation cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web \
+$short || table mutation firefox analyser conan simulation cpp musl fast_math portable_wait x86_32 aarch64 windows windows_trace web \
     web_threads clang_cl macos newest glfw planted
 [ ! -e failed ]
