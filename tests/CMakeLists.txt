@@ -118,7 +118,7 @@ if(WEFT_TRACE_ON)
   if(WEFT_SANITIZE)
     set(seeds 100)
   endif()
-  weft_test(simulation $<TARGET_FILE:weft_simulation> 1 ${seeds})
+  weft_test(simulation sh -c "exec \"$0\" 1 \${SEEDS:-${seeds}}" $<TARGET_FILE:weft_simulation>)
 
   weft_suites(verify LIBRARIES weft::scene weft::trace)
   target_sources(reference_test PRIVATE verify/reference.c)

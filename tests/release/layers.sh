@@ -22,10 +22,10 @@ declare -A allowed=(
     ["trace/src"]='port/|bus/src/base/'
 )
 
-# wrong_includes ROOT: prints each, also those that come in through another header.
+# wrong_includes ROOT FOLDER...: prints each, also those that come in through another header.
 wrong_includes() {
     local folder file header
-    for folder in "${!allowed[@]}"; do
+    for folder in "${@:2}"; do
         for file in "$1/$folder"/*.[ch]; do
             gcc -MM -MG -DWEFT_VALIDATE -x c "$file" | grep -oE "$1/[^ ]+" |
                 xargs realpath -m --relative-to="$1" | while read -r header; do
@@ -54,14 +54,14 @@ dependencies() {
 
 mkdir tree
 cp -r "$SOURCE"/{bus,jobs,port,render,scene,trace,rollback} tree
-same "$(wrong_includes "$PWD/tree")" ""
+same "$(wrong_includes "$PWD/tree" "${!allowed[@]}")" ""
 (dependencies "$PWD/tree") | tsort >order
 diff <(cd tree/bus/src && printf '%s\n' ./*/*.c | cut -c 3- | sort) \
     <(sed -n 's/^#include "\(.*\)"/\1/p' tree/bus/src/weft.c | sort)
 
 # The check itself must notice one.
 echo '#include "../produce/lane.h"' >>tree/bus/src/order/wave.h
-wrong_includes "$PWD/tree" >planted
+wrong_includes "$PWD/tree" bus/src/deliver >planted
 has planted 'deliver/loop.c includes bus/src/produce/lane.h'
 echo '#include "subscription.h"' >>tree/bus/src/deliver/list.c
 (dependencies "$PWD/tree") >pairs

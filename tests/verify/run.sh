@@ -102,12 +102,14 @@ spikes() {
 source "$SOURCE/tests/platforms/rows.sh"
 
 # sanitized PRESET CMAKE_OPTION...: the tests under a sanitizer, with warnings as errors. The short
-# run leaves out the benchmark, the examples and most of the C++, which take longest to compile.
+# run leaves out the benchmark, the examples and most of the C++, which take longest to compile,
+# and plays fewer seeds.
 sanitized() {
     local target=all left_out=^$
-    unset PROGRAMS SOAK_EVENTS SPIKE_FRAMES # They are slow enough at their usual sizes.
+    unset SEEDS PROGRAMS SOAK_EVENTS SPIKE_FRAMES # They are slow enough at their usual sizes.
     if $short; then
         target=weft_quick_tests left_out='^(examples|docs|release|cpp/[^p])|renderer|programs/bench'
+        export SEEDS=25
     fi
     cmake -S "$root" --preset "$@" -B "$row" -DWEFT_TESTS=ON -DWEFT_PROGRAMS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
     cmake --build "$row" --target $target --parallel "$(nproc)"
