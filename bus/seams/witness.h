@@ -130,9 +130,9 @@ WEFT_API void weft_bus_note_sleep_(weft_bus *bus);
 // A dispatch that the game has not asked for. Its failures name `call`.
 WEFT_API weft_result weft_bus_dispatch_some_(weft_bus *bus, unsigned admits, const char *call);
 
-// Whether the game has published, cancelled, discarded or restored anything of the simulation since
-// its last dispatch.
-WEFT_API bool weft_bus_has_acted_(weft_bus *bus);
+// Whether the game has published or cancelled anything of the simulation since its last dispatch.
+// With `by_calls`, any other change to it counts too, such as a subscription or a restore.
+WEFT_API bool weft_bus_has_acted_(weft_bus *bus, bool by_calls);
 
 // What stands in for the outside world.
 typedef struct weft_feeder_ {

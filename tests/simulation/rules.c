@@ -586,6 +586,24 @@ static void dispatch_for_pictures(Game *game, uint64_t dice) {
     }
 }
 
+static weft_verdict on_menu(const weft_event *event, weft_writer *writer, void *user) {
+    (void)event, (void)writer;
+    absorb(user, 1);
+    return WEFT_HANDLED;
+}
+
+// It publishes nothing, so only its subscription tells its dispatches from idle ones.
+static void show_menu(Game *game, uint64_t dice) {
+    weft_subscription_desc desc = {.handler = on_menu, .user = game, .owner = &desc};
+    weft_dispatch(game->bus);
+    weft_bus_subscribe(game->bus, &types[INPUT], &desc);
+    post_input(game, mix(dice, 8));
+    weft_dispatch(game->bus);
+    weft_unsubscribe_owner(game->bus, &desc);
+    post_input(game, mix(dice, 9));
+    weft_dispatch(game->bus);
+}
+
 void rules_work(Game *game, uint32_t guess) {
     uint64_t input = mix(mix(game->script.seed, game->step), guess);
     start_local_work(game);
@@ -597,6 +615,7 @@ void rules_work(Game *game, uint32_t guess) {
         play_phase(game);
         post_input(game, ~input);
         weft_dispatch(game->bus);
+        if (game->step % 8 == 5) show_menu(game, input);
     }
     sleep_now_and_then(game, 2);
     if (!has(game, POSTS)) absorb(game, guess);

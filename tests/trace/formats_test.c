@@ -1,5 +1,6 @@
 // The files in tests/data must open in every later release.
 #include "bare_world.h"
+#include "menu_world.h"
 #include "pinned_world.h"
 #include "rig.h"
 
@@ -72,6 +73,17 @@ TEST(formats, version_2_files_still_open) {
         weft_scene_restore(world.scene, bytes, read_file(DATA "scene-1.bin", bytes, sizeof bytes)));
     CHECK_OK(weft_bus_rewind(bus, bytes, read_file(DATA "state-2.bin", bytes, sizeof bytes)));
     check_pinned_ending(world);
+}
+
+TEST(formats, a_version_2_game_that_subscribes_between_dispatches_replays) {
+    rig_open(NULL);
+    weft_register(bus, Coin);
+    note_down_all(weft_typeof(Coin));
+    CHECK_OK(weft_replay_create(bus, DATA "menu-2.weft", &replay));
+    while (weft_replay_next(replay, &(double){0})) play_menu_frame(bus);
+    CHECK_OK(weft_replay_result(replay));
+    CHECK_SEEN("1 2");
+    replay = NULL;
 }
 
 WEFT_DEFINE(Gem, .fields = WEFT_FIELDS(Gem, value, weight));

@@ -354,6 +354,8 @@ static void take_step(uint64_t *state) {
         else
             real ? (void)weft_dispatch(bus) : ref_dispatch(&reference);
     }
+    // For a replay, code that reads between two dispatches must publish an event.
+    if (choice < 5 && recorded) emit(writer, false, (RefEvent){.type = PLAIN});
     if (choice >= 96 && !(detours && choice % 2)) save_or_restore(choice % 2);
 }
 

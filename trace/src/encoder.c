@@ -226,7 +226,7 @@ static void put_verdict(uint32_t index, bool cosmetic, weft_verdict verdict, voi
 
 static void put_dispatch(unsigned admits, void *user) {
     Encoder *encoder = user;
-    bool after_work = admits & WEFT_ADMIT_OWN_ && weft_bus_has_acted_(encoder->life.bus);
+    bool after_work = admits & WEFT_ADMIT_OWN_ && weft_bus_has_acted_(encoder->life.bus, true);
     if (encoder->spool) weft_spool_wake(encoder->spool);
     cut_if_large(encoder);
     begin_part(encoder);

@@ -124,7 +124,8 @@ static unsigned prepare(unsigned kinds, bool last, const char *call, void *user)
     Progress *progress = &replay->progress;
     const unsigned live = kinds & ~(unsigned)WEFT_ADMIT_EARLIER_;
     Idle idle = look_ahead(replay);
-    if (last || weft_bus_has_acted_(replay->life.bus)) {
+    bool shows_calls = replay->reader.chunks.version >= 3;
+    if (last || weft_bus_has_acted_(replay->life.bus, shows_calls)) {
         catch_up(replay, idle.count, call);
         progress->ahead = 0;
         if (last)
@@ -138,7 +139,9 @@ static unsigned prepare(unsigned kinds, bool last, const char *call, void *user)
         progress->ahead -= progress->ahead > 0;
         return live;
     }
-    progress->ahead = catch_up(replay, idle.up_to_input - (idle.up_to_input > 0), call);
+    uint64_t made = catch_up(replay, idle.up_to_input - (idle.up_to_input > 0), call);
+    if (!is_up_to_date(replay)) return live; // The rest of the row waits for the game's send.
+    progress->ahead = made;
     feed_next(replay);
     return kinds;
 }

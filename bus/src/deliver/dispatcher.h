@@ -221,6 +221,13 @@ static inline void audience_need(Audience *audience, const char *why) {
     if (why) audience->why_needed = why;
 }
 
+/// For a call that changes what later input does. A replay then feeds none in ahead of it.
+static inline void dispatcher_note_act(Dispatcher *dispatcher, const Type *type) {
+    Simulation *now = dispatcher->now;
+    now->has_acted |= now->dispatch && !dispatcher->depth && !(type && type->cosmetic);
+}
+
 static inline void dispatcher_set_fallback(Dispatcher *dispatcher, Route fallback) {
+    dispatcher_note_act(dispatcher, NULL);
     dispatcher->fallback = fallback;
 }

@@ -130,7 +130,14 @@ static Subscriber *copy_of(Dispatcher *dispatcher, const Subscriber *model, Audi
     return NULL;
 }
 
+// An outlet only watches the simulation.
+static void note_act(Dispatcher *dispatcher, const Subscriber *subscriber) {
+    if (subscriber->audience && subscriber->role < ROLE_OUTLET)
+        dispatcher_note_act(dispatcher, subscriber->audience->type);
+}
+
 static void attach(Dispatcher *dispatcher, Subscriber *subscriber) {
+    note_act(dispatcher, subscriber);
     chain_up(&dispatcher->subscriptions.index, subscriber);
     change_list(dispatcher, subscriber, true);
 }
@@ -154,10 +161,12 @@ static void lift_suspension(Subscriptions *all, Subscriber *subscriber) {
 
 static void detach(Dispatcher *dispatcher, Subscriber *subscriber) {
     Subscriptions *all = &dispatcher->subscriptions;
-    if (is_keyed(subscriber) && suspension_of(subscriber)->by)
+    if (is_keyed(subscriber) && suspension_of(subscriber)->by) {
         lift_suspension(all, subscriber);
-    else
+    } else {
+        note_act(dispatcher, subscriber);
         change_list(dispatcher, subscriber, false);
+    }
     assert(subscriber->serial != REMOVED);
     unchain(&all->index, subscriber);
     const OutletListener *to_outlet =

@@ -92,7 +92,7 @@ weft_result weft_bus_discard(weft_bus *bus, const weft_type *type) {
     Call call = begin_call(bus, "weft_bus_discard");
     const Type *only = type ? find_or_fail(call, type) : NULL;
     if (type && !only) return end_call(call, WEFT_UNREGISTERED);
-    bus->now.has_acted |= bus->now.dispatch && !bus->dispatcher.depth && !(only && only->cosmetic);
+    dispatcher_note_act(&bus->dispatcher, only);
     weft_bus_mark_discarded(bus, only, holds_outside(bus));
     return end_call(call, WEFT_OK);
 }
@@ -197,6 +197,7 @@ weft_result weft_bus_profile(weft_bus *bus, const weft_profile_desc *desc) {
 uint64_t weft_bus_next_id(weft_bus *bus) {
     Call call = begin_call(bus, "weft_bus_next_id");
     uint64_t id = ++bus->now.last_ids[0];
+    dispatcher_note_act(&bus->dispatcher, NULL);
     end_call(call, WEFT_OK);
     return id;
 }

@@ -95,8 +95,8 @@ static void note_own(const Waiting *waiting, void *any) {
         *(bool *)any |= type ? !type->cosmetic : waiting->record->type_ == RECORD_CANCEL;
 }
 
-bool weft_bus_has_acted_(weft_bus *bus) {
-    bool any = bus->now.has_acted;
+bool weft_bus_has_acted_(weft_bus *bus, bool by_calls) {
+    bool any = by_calls && bus->now.has_acted;
     weft_writer_flush(writer_of(bus));
     weft_waiting_visit(&bus->order, (Reach){.blocks = true, .until = &any}, note_own, &any);
     return any;

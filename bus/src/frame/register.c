@@ -18,6 +18,7 @@ static weft_result add_type(weft_bus *bus, const weft_type *desc) {
     }
     weft_producers_admit(&bus->producers, type);
     weft_types_add(types, type);
+    dispatcher_note_act(&bus->dispatcher, type);
     return WEFT_OK;
 }
 

@@ -11,7 +11,7 @@ typedef struct Simulation {
     Time time;
     double dt;
     uint32_t dispatch;     // How many of this frame's have ended.
-    uint32_t has_acted;    // Whether the game has discarded or restored since the last of those.
+    uint32_t has_acted;    // Whether a call has changed the simulation since the last of those.
     uint32_t indexes[2];   // Of the frame's next observed event: of the simulation, and cosmetic.
     uint64_t timer_serial; // The next one.
     uint64_t woke;         // One more than that was when this frame woke from a sleep, or zero.
