@@ -78,7 +78,7 @@ TEST(formats, version_2_files_still_open) {
 TEST(formats, a_version_2_game_that_subscribes_between_dispatches_replays) {
     rig_open(NULL);
     weft_register(bus, Coin);
-    note_down_all(weft_typeof(Coin));
+    WATCH(Coin);
     CHECK_OK(weft_replay_create(bus, DATA "menu-2.weft", &replay));
     while (weft_replay_next(replay, &(double){0})) play_menu_frame(bus);
     CHECK_OK(weft_replay_result(replay));

@@ -1,32 +1,5 @@
 // Hashes, recordings and replays where they meet rewinds, restores and the other features.
-#include "rig.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#include <weft/trace.h>
-
-typedef struct Move {
-    uint32_t by;
-} Move;
-WEFT_DECLARE(Move);
-WEFT_DEFINE(Move, .categories = WEFT_CATEGORY_INPUT, .fields = WEFT_FIELDS(Move, by));
-
-typedef Move Aim, At, Flood, Quit;
-WEFT_DECLARE(Aim);
-WEFT_DEFINE(Aim, .keep_last = 1, .fields = WEFT_FIELDS(Aim, by));
-WEFT_DECLARE(At);
-WEFT_DEFINE(At, .fields = WEFT_FIELDS(At, by));
-WEFT_DECLARE(Flood);
-WEFT_DEFINE(Flood, .batched = true, .fields = WEFT_FIELDS(Flood, by));
-WEFT_DECLARE(Quit);
-WEFT_DEFINE(Quit, .critical = true, .categories = WEFT_CATEGORY_APPLICATION);
-
-static char path[64];
-static uint32_t place; // The world.
-static weft_hasher *hasher;
-static weft_recorder *recorder;
-static weft_replay *replay;
+#include "walk_world.h"
 
 typedef struct Saved {
     unsigned char bytes[4096];
@@ -42,58 +15,6 @@ static void save(Saved *saved) {
 static void go_back(const Saved *saved) {
     place = saved->place;
     CHECK_OK(weft_bus_rewind(bus, saved->bytes, saved->size));
-}
-
-static weft_verdict move(const Move *event, weft_writer *out, void *user) {
-    (void)user;
-    place = place * 10 + event->by;
-    weft_publish(out, At, place);
-    return WEFT_HANDLED;
-}
-WEFT_HANDLER(Move, move);
-
-static void remove_file(void) {
-    unlink(path);
-}
-
-static void open_game(void) {
-    rig_open(NULL);
-    sprintf(path, "rollback-%d.weft", (int)getpid());
-    atexit(remove_file);
-    weft_type *types[] = {weft_typeof(Move), weft_typeof(Aim), weft_typeof(At), weft_typeof(Flood),
-                          weft_typeof(Quit)};
-    for (size_t i = 0; i < COUNT(types); i++) weft_bus_register(bus, types[i], sizeof(Move), 0);
-    weft_bus_set_cosmetic(bus, weft_typeof(Quit), true);
-    weft_listen(bus, move);
-    place = 0;
-    CHECK_OK(weft_hasher_create(bus, &hasher));
-}
-
-static void start_recording(uint32_t last_frames) {
-    open_game();
-    weft_recorder_desc desc = {last_frames ? NULL : path, last_frames, NULL, NULL};
-    CHECK_OK(weft_recorder_create(bus, &desc, &recorder));
-}
-
-static void start_replay(void) {
-    open_game();
-    CHECK_OK(weft_replay_create(bus, path, &replay));
-}
-
-// Gives the hash.
-static uint64_t finish(void) {
-    uint64_t hash = weft_hasher_value(hasher);
-    if (replay) CHECK_OK(weft_replay_result(replay));
-    CHECK_OK(weft_recorder_destroy(recorder));
-    weft_replay_destroy(replay);
-    weft_hasher_destroy(hasher);
-    recorder = NULL;
-    replay = NULL;
-    return hash;
-}
-
-static bool next_frame(void) {
-    return !replay || weft_replay_next(replay, &(double){0});
 }
 
 // Live input would wait while frames are simulated again.
@@ -125,17 +46,6 @@ static void check_replay_is(const char *digits) {
     start_replay();
     play(TO_THE_END);
     CHECK_EQ(place, strtoul(digits, NULL, 10));
-    CHECK_EQ(finish(), hash);
-}
-
-// Plays a game twice, first recorded and then replayed.
-static void check_replays(void (*game)(void)) {
-    start_recording(0);
-    game();
-    uint64_t hash = finish();
-    start_replay();
-    game();
-    CHECK(!next_frame());
     CHECK_EQ(finish(), hash);
 }
 
@@ -364,43 +274,6 @@ TEST(replay, agrees_although_handlers_change_what_is_cosmetic) {
     check_replays(game_that_changes_its_mind);
 }
 
-// Input is dispatched once for each picture, and the step reads what it did. Negative: it varies.
-static void play_at_rate(int pictures) {
-    for (uint32_t step = 0; step < 8 && next_frame(); step++) {
-        for (int i = 0; i < (pictures < 0 ? 2 + (int)step % 2 : pictures); i++) {
-            if (step > 1 && step % 2 && i) weft_post(bus, Move, step);
-            weft_dispatch(bus);
-        }
-        weft_publish(writer, At, pictures ? place : 0);
-        if (step == 4) weft_post(bus, Move, 9);
-        end_frame();
-    }
-}
-
-TEST(replay, works_at_another_render_rate) {
-    start_recording(0);
-    play_at_rate(-1);
-    uint64_t hash = finish();
-    for (int pictures = 1; pictures < 6; pictures++) {
-        start_replay();
-        play_at_rate(pictures);
-        CHECK_EQ(place, 3395577);
-        CHECK_EQ(finish(), hash);
-    }
-}
-
-static void game_of_pictures(void) {
-    for (uint32_t step = 0; step < 3 && next_frame(); step++) {
-        for (uint32_t i = replay ? 2 : 1; i < 3; i++) weft_post(bus, Move, i), weft_dispatch(bus);
-        weft_publish(writer, At, place);
-        end_frame();
-    }
-}
-
-TEST(replay, gives_all_input_to_the_first_frame_that_has_fewer_dispatches) {
-    check_replays(game_of_pictures);
-}
-
 static weft_verdict send_flood(const weft_event *event, weft_writer *out, void *user) {
     (void)event, (void)out, (void)user;
     weft_send(bus, Flood, 1);
@@ -419,89 +292,6 @@ static void game_of_sent_batches(void) {
 
 TEST(replay, has_a_batch_that_a_handler_sent) {
     check_replays(game_of_sent_batches);
-}
-
-static void game_of_ticks(void) {
-    for (uint32_t step = 0; step < 3 && next_frame(); step++) {
-        for (uint32_t i = 1; !replay && i < 3; i++) weft_post(bus, Move, i), weft_dispatch(bus);
-        weft_publish(writer, At, step);
-        end_frame();
-    }
-}
-
-TEST(replay, makes_up_for_dispatches_that_are_left_out_before_the_frames_own_events) {
-    check_replays(game_of_ticks);
-}
-
-typedef Move Key;
-WEFT_DECLARE(Key);
-WEFT_DEFINE(Key, .fields = WEFT_FIELDS(Key, by));
-
-static weft_verdict tell_id(const weft_event *event, weft_writer *out, void *user) {
-    (void)user;
-    if (weft_payload(event, Key)) weft_publish(out, At, (uint32_t)weft_bus_next_id(bus));
-    return WEFT_HANDLED;
-}
-
-typedef enum Call { SUBSCRIBES, UNSUBSCRIBES, REGISTERS, FALLS_BACK, TAKES_ID, SENDS, CALLS } Call;
-static Call call;
-
-// The call changes what the input after it does, so that must not arrive in the dispatch before.
-static void game_that_calls_between_dispatches(void) {
-    if (call != REGISTERS) weft_register(bus, Key);
-    if (call == UNSUBSCRIBES || call == TAKES_ID)
-        weft_subscribe(bus, Key, .handler = tell_id, .owner = &call);
-    CHECK(next_frame());
-    weft_dispatch(bus);
-    if (call == SUBSCRIBES) weft_subscribe(bus, Key, .handler = tell_id);
-    if (call == UNSUBSCRIBES) weft_unsubscribe_owner(bus, &call);
-    if (call == REGISTERS) weft_register(bus, Key);
-    if (call == FALLS_BACK) weft_bus_set_fallback(bus, tell_id, NULL);
-    if (call == TAKES_ID) weft_bus_next_id(bus);
-    if (call == SENDS) weft_send(bus, Key, 2);
-    weft_post(bus, Key, 1);
-    weft_dispatch(bus);
-    end_frame();
-}
-
-TEST(replay, gives_no_input_ahead_of_a_call_that_changes_how_it_is_handled) {
-    for (call = 0; call < CALLS; call++) check_replays(game_that_calls_between_dispatches);
-}
-
-static int pictures;
-
-static void game_that_sends_between_pictures(void) {
-    CHECK(next_frame());
-    for (uint32_t half = 0; half < 2; half++) {
-        for (int i = 0; i < (replay ? pictures : 2); i++)
-            weft_post(bus, Move, 1 + half), weft_dispatch(bus);
-        weft_send(bus, At, place);
-    }
-    end_frame();
-    CHECK_EQ(place, 1122);
-}
-
-TEST(replay, has_the_input_before_a_send_and_none_after_it_at_any_render_rate) {
-    for (pictures = 1; pictures < 5; pictures++) check_replays(game_that_sends_between_pictures);
-}
-
-static void game_with_a_debug_view(void) {
-    weft_outlet *outlet;
-    CHECK_OK(weft_outlet_create(bus, NULL, &outlet));
-    CHECK(next_frame());
-    weft_dispatch(bus);
-    if (replay) weft_subscribe(bus, At, .outlet = outlet);
-    if (replay) weft_subscribe(bus, Quit, .handler = tell_id);
-    weft_dispatch(bus);
-    weft_publish(writer, At, 7);
-    weft_post(bus, Move, 1);
-    weft_dispatch(bus);
-    end_frame();
-    weft_outlet_destroy(outlet);
-}
-
-TEST(replay, may_gain_outlets_and_cosmetic_handlers_between_dispatches) {
-    check_replays(game_with_a_debug_view);
 }
 
 static void play_with_checkpoints(const char *digits) {
